@@ -1,0 +1,24 @@
+"""Fluency, flexibility and originality scores for scientific-creativity tests."""
+
+from importlib import import_module
+from typing import Any
+
+__version__ = "0.1.0"
+
+# Imported on first use, so that `--help` and `check` load neither Ray nor torch.
+_PUBLIC = {
+    "InputError": "ideameter.records.errors",
+    "Run": "ideameter.runs.run",
+    "Study": "ideameter.records.study",
+    "check": "ideameter.scoring.check",
+    "demo": "ideameter.engine.demo",
+    "export_codebook": "ideameter.report.codebook",
+    "score": "ideameter.engine.score",
+}
+__all__ = sorted(_PUBLIC)
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _PUBLIC:
+        raise AttributeError(f"module 'ideameter' has no attribute {name!r}")
+    return getattr(import_module(_PUBLIC[name]), name)

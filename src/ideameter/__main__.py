@@ -1,0 +1,3 @@
+from ideameter.cli.main import main
+
+raise SystemExit(main())

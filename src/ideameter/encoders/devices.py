@@ -1,0 +1,34 @@
+"""Running a network well on the hardware at hand."""
+
+import torch
+from torch import nn
+
+
+def best_device() -> torch.device:
+    return torch.device("cuda" if torch.cuda.is_available() else "cpu")
+
+
+def for_inference(network: nn.Module, device: torch.device) -> nn.Module:
+    """Freeze a float32 network on a device. It can no longer be trained or saved."""
+    network = network.eval().requires_grad_(False).to(device)
+    if device.type == "cpu" and torch.backends.cpu.get_cpu_capability() == "AVX512":
+        for parent in list(network.modules()):
+            for name, child in parent.named_children():
+                if type(child) is nn.Linear:
+                    setattr(parent, name, _OneDnnLinear(child))
+    return network
+
+
+class _OneDnnLinear(nn.Module):
+    """The same float32 product through oneDNN, since torch's default, MKL, ignores AVX-512 on AMD CPUs."""
+
+    def __init__(self, linear: nn.Linear) -> None:
+        super().__init__()
+        self._weight = torch.ops.mkldnn._reorder_linear_weight(linear.weight, 512)
+        self._bias = linear.bias
+
+    def forward(self, inputs: torch.Tensor) -> torch.Tensor:
+        outputs: torch.Tensor = torch.ops.mkldnn._linear_pointwise(
+            inputs, self._weight, self._bias, "none", [], ""
+        )
+        return outputs

@@ -1,0 +1,79 @@
+"""Finding a model's files: in a local folder, in the cache, or on the Hugging Face hub. Loads no torch."""
+
+import logging
+import re
+from pathlib import Path
+
+from huggingface_hub import constants, snapshot_download
+from huggingface_hub.errors import HfHubHTTPError, HFValidationError
+
+from ideameter.records.errors import InputError
+from ideameter.records.manifest import EncoderSpec
+from ideameter.records.storage import Location
+from ideameter.records.study import DEFAULT_ENCODER
+
+log = logging.getLogger(__name__)
+
+# The thresholds of the scoring rules were measured with this commit.
+_TESTED_REVISIONS = {DEFAULT_ENCODER: "e8f8c211226b894fcb81acc59f3b34ba3efd5f42"}
+# Weights only as safetensors: the other formats are pickles.
+_FILES = [
+    "config.json",
+    "model*.safetensors*",
+    "tokenizer*",
+    "special_tokens_map.json",
+    "added_tokens.json",
+    "vocab.*",
+    "merges.txt",
+    "*.model",
+]
+
+
+def resolve(model: str, revision: str | None = None) -> EncoderSpec:
+    """Fetch a model, and pin it to its commit or, for a local folder, to its hash."""
+    if Path(model).expanduser().is_dir():
+        folder = Location.of(model)
+        _require_weights(Path(folder.path), model)
+        return EncoderSpec(model=folder.path, revision=folder.sha256())
+    return EncoderSpec(model=model, revision=_snapshot(model, revision or _TESTED_REVISIONS.get(model)).name)
+
+
+def model_folder(spec: EncoderSpec) -> Path:
+    """The files of exactly this model, fetched if this machine lacks them."""
+    if not Path(spec.model).is_absolute():
+        return _snapshot(spec.model, spec.revision)
+    if not Path(spec.model).is_dir() or Location.of(spec.model).sha256() != spec.revision:
+        raise InputError(
+            f"{spec.model}: this encoder folder is missing or has changed since it was recorded, so its "
+            "vectors would not match. Put the original folder back at this path."
+        )
+    return Path(spec.model)
+
+
+def _snapshot(model: str, revision: str | None) -> Path:
+    if model.startswith((".", "/", "~")):
+        raise InputError(f"{model}: there is no such encoder folder. Check the path.")
+    constants.HF_HUB_DISABLE_TELEMETRY = True
+    if revision and re.fullmatch("[0-9a-f]{40}", revision):
+        cached = Path(constants.HF_HUB_CACHE, f"models--{model.replace('/', '--')}", "snapshots", revision)
+        if all((cached / name).exists() for name in ("config.json", "model.safetensors", "tokenizer.json")):
+            return cached
+    log.info("Fetching %s", model)
+    try:
+        folder = Path(snapshot_download(model, revision=revision, allow_patterns=_FILES))
+    except (OSError, HfHubHTTPError, HFValidationError) as error:
+        raise InputError(
+            f"Cannot fetch the model {model} ({type(error).__name__}). Check its name and your connection to "
+            "huggingface.co. Without internet, copy the Hugging Face cache from another machine, or name a "
+            "local model folder."
+        ) from error
+    _require_weights(folder, model)
+    return folder
+
+
+def _require_weights(folder: Path, model: str) -> None:
+    if not (folder / "config.json").exists() or not any(folder.glob("*.safetensors")):
+        raise InputError(
+            f"{model}: the model has no config.json or no safetensors weights. Name a transformers model that "
+            "has both; pickled weights are never loaded."
+        )

@@ -1,0 +1,1 @@
+"""The Ray runtime, and each command's Data, Train or Tune flow."""

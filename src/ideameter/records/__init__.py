@@ -1,0 +1,1 @@
+"""Schemas, the study model and stored formats: what every other package shares."""

@@ -1,0 +1,92 @@
+"""What `run.json` records."""
+
+from typing import ClassVar, Literal
+
+from pydantic import BaseModel
+
+from ideameter.records.formats import Stored
+from ideameter.records.study import Study
+
+
+class EncoderSpec(BaseModel, frozen=True):
+    """Everything that decides which vector a text gets."""
+
+    model: str
+    #: The hub's commit, or a local folder's hash.
+    revision: str
+    precision: Literal["float32"] = "float32"
+    pooling: Literal["mean"] = "mean"
+    normalisation: Literal["l2"] = "l2"
+
+
+class InputRecord(BaseModel):
+    """One input file. `rows` equals `rows_used` plus all of `rows_left_out`."""
+
+    source: str
+    sha256: str
+    rows: int
+    rows_used: int
+    #: Numbers of rows, by reason.
+    rows_left_out: dict[str, int]
+    responses: int
+
+
+class Counts(BaseModel):
+    """Rows hold responses, and each response holds at least one idea, if only a blank one."""
+
+    rows: int
+    rows_used: int
+    rows_left_out: dict[str, int]
+    responses: int
+    #: Blank responses added for items that the study says were given.
+    responses_added: int
+    ideas: int
+    by_status: dict[str, int]
+    flagged: int
+    novel: int
+    students: int
+    items: int
+
+
+class NormsRecord(BaseModel):
+    """The norms behind the scores. `RUN/norms` holds them in either case."""
+
+    id: str
+    #: False where they came from `--norms`.
+    fitted_here: bool
+    #: True where people wrote or edited a codebook.
+    edited_codebook: bool
+    students: int
+
+
+class ModelRecord(BaseModel):
+    name: str
+    kind: str
+    sha256: str
+
+
+class Manifest(Stored):
+    """A finished run."""
+
+    file_name: ClassVar[str] = "run.json"
+    remedy: ClassVar[str] = (
+        "Give the folder of a finished run; if this one was interrupted, repeat its `ideameter score` command."
+    )
+
+    #: A hash of the inputs, settings, norms and models.
+    run_id: str
+    created: str
+    versions: dict[str, str]
+    #: The study as applied, with the scoring thresholds of the norms.
+    settings: Study
+    encoder: EncoderSpec
+    norms: NormsRecord
+    models: list[ModelRecord]
+    inputs: list[InputRecord]
+    counts: Counts
+    #: Each item's wordings.
+    prompts: dict[str, list[str]]
+    #: What was left out of the scores, why, and the remedy.
+    notes: list[str]
+    #: Seconds, by stage.
+    timings: dict[str, float]

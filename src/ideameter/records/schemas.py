@@ -1,0 +1,174 @@
+"""Arrow schemas of the tables that pass between stages and reach users.
+
+Each column's description is its entry in the workbook's key and in the generated JSON Schemas.
+"""
+
+import pyarrow as pa
+
+STUDENT_KEY = ("school", "wave", "student_id")
+#: Columns that a file may add. Background data serves reports and never enters a score.
+OPTIONAL_COLUMNS = ("prompt", "school", "wave", "form", "language", "grade", "gender")
+STATUSES = ("ok", "blank", "duplicate", "invalid", "unreadable")
+MODALITIES = ("typed", "written", "drawn")
+#: The three scores behind `total`.
+SCORES = ("fluency", "flexibility", "originality")
+
+_TEXT, _WHOLE, _REAL = pa.string(), pa.int64(), pa.float64()
+
+
+def _column(name: str, kind: pa.DataType, description: str, *, required: bool = False) -> pa.Field:
+    return pa.field(name, kind, nullable=not required, metadata={"description": description})
+
+
+def description(column: pa.Field) -> str:
+    return str(column.metadata[b"description"].decode())
+
+
+_STUDENT = [
+    _column("student_id", _TEXT, "The student's id, as text.", required=True),
+    _column("school", _TEXT, "The student's school. School, wave and id together name a student."),
+    _column("wave", _TEXT, "The sitting, such as a year."),
+]
+_ITEM = _column("item", _TEXT, "The question.", required=True)
+_FORM = _column("form", _TEXT, "The conditions of the sitting. Scores are standardised within item and form.")
+_LANGUAGE = _column("language", _TEXT, "The language of the answers. Each language has its own norms.")
+_BACKGROUND = [
+    _column("grade", _TEXT, "The student's grade. It never enters a score."),
+    _column("gender", _TEXT, "The student's gender. It never enters a score."),
+]
+_SOURCE = [
+    _column("source", _TEXT, "The input file.", required=True),
+    _column(
+        "source_row", _WHOLE, "The row of that file, counted from 1 as a spreadsheet shows it.", required=True
+    ),
+]
+
+#: What a user's long file holds.
+INPUT = pa.schema(
+    [
+        *_STUDENT,
+        _ITEM,
+        _column("prompt", _TEXT, "The question's wording. With no item column, it names the item."),
+        _column("response", _TEXT, "What the student gave for the item: one or more ideas."),
+        _FORM,
+        _LANGUAGE,
+        *_BACKGROUND,
+    ]
+)
+
+#: What every reader yields, a row a cell. An absent optional value is null, and a blank response is "".
+RESPONSES = pa.schema(
+    [
+        *INPUT,
+        _column("modality", _TEXT, "Set where the file holds ready ideas, which are not split again."),
+        *_SOURCE,
+    ]
+)
+
+IDEAS = pa.schema(
+    [
+        _column("idea_id", _TEXT, "A hash of the student, the item and the original text.", required=True),
+        *_STUDENT,
+        _ITEM,
+        _FORM,
+        _LANGUAGE,
+        _column("position", _WHOLE, "The idea's place in the student's response, from 1.", required=True),
+        _column("text", _TEXT, "The idea in the student's words.", required=True),
+        _column("modality", _TEXT, "typed, written or drawn.", required=True),
+        _column(
+            "status", _TEXT, "ok, blank, duplicate, invalid or unreadable. Only ok counts.", required=True
+        ),
+        _column("reason", _TEXT, "Why an idea that is not ok was set aside."),
+        _column("review_reason", _TEXT, "Why a person should look at this idea. It counts all the same."),
+        _column("concept_id", _TEXT, "The concept's id, which survives renaming."),
+        _column("concept", _TEXT, "The concept: ideas that say the same thing."),
+        _column("novel", pa.bool_(), "True where the idea matches no concept of the codebook."),
+        _column("category", _TEXT, "The broad group that the concept belongs to."),
+        _column("share", _REAL, "The share of the norms' students who gave the concept, from 0 to 1."),
+        _column("rarity", _WHOLE, "The concept's points: 2 (rare), 1 (uncommon) or 0 (common)."),
+        *_SOURCE,
+    ]
+)
+
+_NOTE = _column("note", _TEXT, "Why a score is empty or needs care.")
+
+ITEM_SCORES = pa.schema(
+    [
+        *_STUDENT,
+        _ITEM,
+        _FORM,
+        _LANGUAGE,
+        _column("fluency", _WHOLE, "The number of distinct concepts.", required=True),
+        _column("flexibility", _WHOLE, "The number of distinct categories."),
+        _column("originality", _WHOLE, "The sum of the distinct concepts' rarity points."),
+        _column("originality_mean", _REAL, "Originality divided by fluency."),
+        *[
+            _column(f"{score}_z", _REAL, f"The {score} score, standardised within item and form.")
+            for score in SCORES
+        ],
+        _column("originality_mean_z", _REAL, "originality_mean, standardised within item and form."),
+        _column("n_flagged", _WHOLE, "The number of ideas flagged for review.", required=True),
+        _NOTE,
+    ]
+)
+
+STUDENT_SCORES = pa.schema(
+    [
+        *_STUDENT,
+        _LANGUAGE,
+        *_BACKGROUND,
+        *[
+            _column(name, _REAL, f"The mean of {name} over the student's items.")
+            for name in (
+                *SCORES,
+                "originality_mean",
+                *[f"{score}_z" for score in SCORES],
+                "originality_mean_z",
+            )
+        ],
+        _column("total", _REAL, "The mean of the three z-scores, standardised again."),
+        _column("total_se", _REAL, "The standard error of total, from how scores vary between items."),
+        _column("percentile", _REAL, "The mid-rank of total in the norms, from 0 to 100."),
+        _column("n_items", _WHOLE, "The number of items that the student was given.", required=True),
+        _column(
+            "n_items_in_total", _WHOLE, "The number of those items that count towards total.", required=True
+        ),
+        _column("n_flagged", _WHOLE, "The number of ideas flagged for review.", required=True),
+        _NOTE,
+    ]
+)
+
+#: Columns that a run with an originality model adds to its ideas, and to both score tables.
+RATED_IDEAS = pa.schema(
+    [
+        _column("rated_originality", _REAL, "The rating that the model predicts, on its training scale."),
+        _column("rated_low", _REAL, "The lower end of that prediction's 90% interval."),
+        _column("rated_high", _REAL, "The upper end of that prediction's 90% interval."),
+        _column(
+            "rated_note", _TEXT, "Why the prediction needs care, such as an item that the model never saw."
+        ),
+    ]
+)
+RATED_SCORES = pa.schema(
+    [
+        _column(
+            "rated_mean", _REAL, "The mean predicted rating of an item's ideas; for a student, over items."
+        ),
+        _column("rated_top2", _REAL, "The same for the two best ideas of each item."),
+        _column("rated_note", _TEXT, "Why the predictions need care."),
+    ]
+)
+
+#: `norms/concepts.parquet`, a row a concept.
+CONCEPTS = pa.schema(
+    [
+        _ITEM,
+        _column("language", _TEXT, "The codebook's language; empty where none was stated or all are pooled."),
+        _column("concept_id", _TEXT, "The concept's id, which survives renaming.", required=True),
+        _column("concept", _TEXT, "The concept's name.", required=True),
+        _column("category", _TEXT, "The concept's category.", required=True),
+        _column("students", _WHOLE, "How many of the norms' students gave the concept.", required=True),
+        _column("share", _REAL, "Their share of the students with an ok idea for the item."),
+        _column("rarity", _WHOLE, "The concept's points; empty where the item has too few students."),
+    ]
+)

@@ -1,0 +1,122 @@
+"""Stored files and folders. All I/O goes through `pyarrow.fs` and never relies on rename."""
+
+import hashlib
+import json
+import os
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+from pyarrow import fs
+
+from ideameter.records.errors import InputError
+
+
+@dataclass(frozen=True)
+class Location:
+    """A file or folder that any worker can open: an absolute path, or a URI."""
+
+    filesystem: fs.FileSystem
+    path: str
+
+    @classmethod
+    def of(cls, place: "Place") -> "Location":
+        if isinstance(place, Location):
+            return place
+        text = os.fspath(place)
+        if "://" not in text:
+            return cls(fs.LocalFileSystem(), Path(text).expanduser().resolve().as_posix())
+        try:
+            return cls(*fs.FileSystem.from_uri(text))
+        except (pa.ArrowException, OSError) as error:
+            raise InputError(f"{text}: cannot open this address ({error}). Give a local path.") from error
+
+    def __truediv__(self, name: str) -> "Location":
+        return Location(self.filesystem, f"{self.path.rstrip('/')}/{name}")
+
+    def __str__(self) -> str:
+        return self.path
+
+    @property
+    def name(self) -> str:
+        return self.path.rstrip("/").rpartition("/")[2]
+
+    @property
+    def parent(self) -> "Location":
+        return Location(self.filesystem, self.path.rstrip("/").rpartition("/")[0] or "/")
+
+    def exists(self) -> bool:
+        return bool(self._info().type != fs.FileType.NotFound)
+
+    def is_folder(self) -> bool:
+        return bool(self._info().type == fs.FileType.Directory)
+
+    def size(self) -> int:
+        return int(self._info().size)
+
+    def files(self) -> list["Location"]:
+        """Every file below this folder, in name order."""
+        found = self.filesystem.get_file_info(
+            fs.FileSelector(self.path, recursive=True, allow_not_found=True)
+        )
+        return [Location(self.filesystem, path) for path in sorted(i.path for i in found if i.is_file)]
+
+    def delete(self) -> None:
+        if self.is_folder():
+            self.filesystem.delete_dir(self.path)
+        elif self.exists():
+            self.filesystem.delete_file(self.path)
+
+    def open(self) -> pa.NativeFile:
+        return self.filesystem.open_input_file(self.path)
+
+    def create(self) -> pa.NativeFile:
+        try:
+            self.filesystem.create_dir(self.parent.path)
+            return self.filesystem.open_output_stream(self.path, compression=None)
+        except (PermissionError, NotADirectoryError, IsADirectoryError, FileExistsError) as error:
+            cause = os.strerror(error.errno or 0)
+            raise InputError(f"{self}: cannot write here ({cause}). Choose another place.") from error
+
+    def read_bytes(self) -> bytes:
+        with self.open() as file:
+            return bytes(file.read())
+
+    def write_bytes(self, content: bytes) -> None:
+        with self.create() as file:
+            file.write(content)
+
+    def read_json(self) -> Any:
+        return json.loads(self.read_bytes())
+
+    def write_json(self, value: Any) -> None:
+        self.write_bytes((json.dumps(value, indent=1, ensure_ascii=False, allow_nan=False) + "\n").encode())
+
+    def read_table(self, columns: list[str] | None = None) -> pa.Table:
+        with self.open() as file:
+            return pq.ParquetFile(file).read(columns)
+
+    def read_batches(self, columns: list[str] | None = None) -> Iterator[pa.RecordBatch]:
+        with self.open() as file:
+            yield from pq.ParquetFile(file).iter_batches(columns=columns)
+
+    def write_table(self, table: pa.Table) -> None:
+        with self.create() as file:
+            pq.write_table(table, file, compression="zstd")
+
+    def sha256(self) -> str:
+        """Hash of a file's content, or of a folder's names and contents."""
+        if not self.is_folder():
+            with self.open() as stream:
+                return hashlib.file_digest(stream, "sha256").hexdigest()
+        listing = [(file.path.removeprefix(self.path), file.sha256()) for file in self.files()]
+        return hashlib.sha256(json.dumps(listing).encode()).hexdigest()
+
+    def _info(self) -> fs.FileInfo:
+        return self.filesystem.get_file_info(self.path)
+
+
+Place = str | os.PathLike[str] | Location

@@ -1,0 +1,194 @@
+"""The study file: optional settings for reading, scoring and reporting."""
+
+import difflib
+import os
+from collections.abc import Mapping
+from typing import Any, Self, get_args
+
+import yaml
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
+
+from ideameter.records.errors import InputError
+from ideameter.records.storage import Location, Place
+
+DEFAULT_ENCODER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+
+
+class Section(BaseModel):
+    model_config = ConfigDict(
+        extra="forbid", frozen=True, use_attribute_docstrings=True, coerce_numbers_to_str=True
+    )
+
+
+class Columns(Section):
+    """The file's own name for each column, where it is not a usual one."""
+
+    student_id: str | None = None
+    item: str | None = None
+    response: str | None = None
+    prompt: str | None = None
+    school: str | None = None
+    wave: str | None = None
+    form: str | None = None
+    language: str | None = None
+    grade: str | None = None
+    gender: str | None = None
+
+
+class Defaults(Section):
+    """Values for rows that give none."""
+
+    school: str | None = None
+    wave: str | None = None
+    form: str | None = None
+    language: str | None = None
+
+
+class Item(Section):
+    """One question."""
+
+    prompt: str | dict[str, str] | None = None
+    """Its wording, or its wording in each language."""
+    columns: list[str] = []
+    """The columns that hold its answers, in a file with a row a student."""
+    given: bool = False
+    """Every student was given it, so no answer scores 0 and is not missing."""
+
+    def prompt_in(self, language: str | None) -> str | None:
+        return self.prompt.get(language or "") if isinstance(self.prompt, dict) else self.prompt
+
+
+class Reading(Section):
+    """How to read the input files, where they leave it open."""
+
+    encoding: str | None = None
+    """The encoding of text files, such as cp1252."""
+    sheet: str | None = None
+    """The Excel sheet that holds the answers."""
+    missing: list[str] = []
+    """Cell values that mean no answer."""
+
+
+class Scoring(Section):
+    """Thresholds of the scoring rules. With `--norms`, those stored in the norms apply."""
+
+    split: bool = True
+    """Split a cell into ideas at line breaks, numbering and bullets."""
+    min_students: int = Field(50, ge=2)
+    """The fewest students that an item needs for rarity, originality and total."""
+    rare_below: float = Field(0.05, gt=0, le=1)
+    """A concept given by under this share of students earns 2 points."""
+    uncommon_below: float = Field(0.10, gt=0, le=1)
+    """A concept given by under this share of students earns 1 point."""
+    pool_languages: bool = False
+    """Keep one codebook and one scale for all languages."""
+    concept_similarity: float = Field(0.25, gt=0, lt=1)
+    """How alike ideas must be to share a concept. Higher values make more, narrower concepts."""
+    max_categories: int = Field(24, ge=1)
+    """The most categories that an item's codebook learns."""
+    review_share: float = Field(0.045, ge=0, lt=1)
+    """The share of the norms' ideas, furthest from their item, that are flagged as perhaps off-topic."""
+    sample_ideas: int = Field(5000, ge=100, le=20000)
+    """The most ideas that one codebook is learned from. Counts always come from everyone."""
+
+    @model_validator(mode="after")
+    def _edges_in_order(self) -> Self:
+        if self.rare_below > self.uncommon_below:
+            raise ValueError("rare_below must not be above uncommon_below")
+        return self
+
+
+class Encoder(Section):
+    """The sentence encoder for new norms. Stored norms always use their own."""
+
+    model: str = DEFAULT_ENCODER
+    """A Hugging Face model name, or a local folder."""
+    revision: str | None = None
+    """A commit, tag or branch of that model."""
+
+
+class Reporting(Section):
+    """What reports show."""
+
+    min_group: int = Field(10, ge=1)
+    """Figures for groups with fewer students than this are suppressed."""
+
+
+class Study(Section):
+    """Everything about a study that its files do not say."""
+
+    name: str | None = None
+    """The title of reports."""
+    data_note: str | None = None
+    """A remark shown on every report and workbook, such as that the data is simulated."""
+    columns: Columns = Columns()
+    defaults: Defaults = Defaults()
+    items: dict[str, Item] = {}
+    """The questions, by name."""
+    reading: Reading = Reading()
+    scoring: Scoring = Scoring()
+    encoder: Encoder = Encoder()
+    report: Reporting = Reporting()
+
+    @classmethod
+    def load(cls, source: "StudySource") -> "Study":
+        """A study from a YAML file, a mapping, or None for the defaults."""
+        if source is None or isinstance(source, Study):
+            return source or cls()
+        if isinstance(source, Mapping):
+            return cls._validated(source, "The study")
+        file = Location.of(source)
+        if not file.exists() or file.is_folder():
+            raise InputError(f"{file}: there is no such study file. Check the path after --study.")
+        try:
+            content = yaml.load(file.read_bytes(), _TextLoader)
+        except yaml.YAMLError as error:
+            cause = " ".join(str(error).replace('in "<byte string>", ', "at ").split())
+            raise InputError(f"{file}: not valid YAML ({cause}). Correct it and save it as UTF-8.") from error
+        study = cls._validated(content or {}, str(file))
+        beside = file.parent / study.encoder.model
+        if not os.path.isabs(study.encoder.model) and beside.is_folder():  # noqa: PTH117
+            return study.model_copy(update={"encoder": Encoder(model=beside.path)})
+        return study
+
+    @classmethod
+    def _validated(cls, content: Any, name: str) -> "Study":
+        try:
+            return cls.model_validate(content)
+        except ValidationError as error:
+            problem = error.errors()[0]
+            key = ".".join(map(str, problem["loc"])) or "the top level"
+            if problem["type"] != "extra_forbidden":
+                raise InputError(f"{name}, key {key}: {problem['msg']}. Correct its value.") from error
+            known = _keys_beside(problem["loc"])
+            close = difflib.get_close_matches(str(problem["loc"][-1]), known, n=1)
+            remedy = f"Did you mean {close[0]}?" if close else f"Use one of: {', '.join(known)}."
+            raise InputError(f"{name}: unknown key {key}. {remedy}") from error
+
+
+StudySource = Study | Mapping[str, Any] | Place | None
+
+
+class _TextLoader(yaml.BaseLoader):
+    """Keeps every value as text for the model to convert, so `007` and the language `no` survive."""
+
+    def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Any, Any]:
+        seen = set()
+        for key, _ in node.value:
+            if str(key.value) in seen:
+                raise yaml.YAMLError(f"the key {key.value} stands twice, at line {key.start_mark.line + 1}")
+            seen.add(str(key.value))
+        node.value = [(key, value) for key, value in node.value if not _is_unset(value)]
+        return super().construct_mapping(node, deep)
+
+
+def _is_unset(node: yaml.Node) -> bool:
+    return isinstance(node, yaml.ScalarNode) and node.style is None and node.value in ("", "null", "~")
+
+
+def _keys_beside(path: tuple[int | str, ...]) -> list[str]:
+    section: Any = Study
+    for step in path[:-1]:
+        fields = getattr(section, "model_fields", None)
+        section = fields[step].annotation if fields else get_args(section)[-1]
+    return list(section.model_fields)

@@ -1,0 +1,1 @@
+"""Workbooks, reports and their figures."""

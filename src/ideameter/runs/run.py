@@ -1,0 +1,37 @@
+"""A finished run, as reports and users' programs read it."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Literal
+
+import pyarrow as pa
+
+from ideameter.records.manifest import Manifest
+from ideameter.records.storage import Location, Place
+
+Output = Literal["ideas", "item_scores", "student_scores"]
+
+
+@dataclass(frozen=True)
+class Run:
+    folder: Location
+    manifest: Manifest
+
+    @classmethod
+    def open(cls, place: Place) -> "Run":
+        folder = Location.of(place)
+        return cls(folder, Manifest.load(folder))
+
+    def shards(self, output: Output, columns: list[str] | None = None) -> Iterator[pa.Table]:
+        """One table a shard. All of a student's rows are in one shard, the same one for each output."""
+        for file in (self.folder / output).files():
+            if file.name.startswith("part-"):
+                yield file.read_table(columns)
+
+    def table(self, output: Output, columns: list[str] | None = None) -> pa.Table:
+        """A whole output in memory; `shards` suits large cohorts."""
+        return pa.concat_tables(self.shards(output, columns))
+
+    def concepts(self) -> pa.Table:
+        """The norms' concepts with their frequencies."""
+        return (self.folder / "norms" / "concepts.parquet").read_table()

@@ -1,0 +1,1 @@
+"""Ideas, validity, codebooks, norms and the formulae."""
