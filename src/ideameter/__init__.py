@@ -12,8 +12,15 @@ _PUBLIC = {
     "Study": "ideameter.records.study",
     "check": "ideameter.scoring.check",
     "demo": "ideameter.engine.demo",
-    "export_codebook": "ideameter.report.codebook",
+    "evaluate": "ideameter.engine.evaluate",
+    "export_codebook": "ideameter.engine.codebook",
+    "fit_ratings": "ideameter.engine.ratings",
+    "pick_ratings": "ideameter.engine.ratings",
+    "plan_ratings": "ideameter.engine.ratings",
+    "school_reports": "ideameter.report.schools",
     "score": "ideameter.engine.score",
+    "train": "ideameter.engine.train",
+    "tune": "ideameter.engine.tune",
 }
 __all__ = sorted(_PUBLIC)
 
