@@ -1,0 +1,149 @@
+"""From students' responses to ideas, each with a status."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from typing import Any
+
+import pyarrow as pa
+
+from ideameter.records import schemas
+from ideameter.records.errors import InputError
+from ideameter.records.students import Row, StudentKey, student_key, student_name
+from ideameter.records.study import Study
+from ideameter.records.text import digest, normalise
+from ideameter.scoring.splitting import split_ideas
+from ideameter.scoring.validity import judge
+
+#: Ideas as they pass between stages: with their prompt, the student's background and the normalised text.
+PREPARED = pa.schema(
+    [
+        *schemas.IDEAS,
+        *[schemas.INPUT.field(name) for name in ("prompt", "grade", "gender")],
+        pa.field("normalised", pa.string()),
+    ]
+)
+#: The reason on a blank idea that stands for an item with no row.
+NOT_ANSWERED = "no answer, though the study says that the item was given"
+
+_SEPARATE_STUDENTS = (
+    "If these are two students, add a school or wave column that tells them apart; otherwise correct the row."
+)
+
+
+def prepare_ideas(responses: pa.Table, study: Study) -> pa.Table:
+    """A row an idea, in `PREPARED`. The table must hold all the responses of each student in it."""
+    students: dict[StudentKey, list[Row]] = defaultdict(list)
+    for response in responses.to_pylist():
+        students[student_key(response)].append(response)
+    ideas = [idea for rows in students.values() for idea in _student_ideas(rows, study)]
+    return pa.Table.from_pylist(ideas, PREPARED)
+
+
+def _student_ideas(responses: list[Row], study: Study) -> Iterator[Row]:
+    background = {name: _only(responses, name) for name in ("grade", "gender")}
+    items: dict[str, list[Row]] = defaultdict(list)
+    for response in responses:
+        items[response["item"]].append(response)
+    for item, rows in items.items():
+        _require_one_file(rows)
+        sitting = {name: _only(rows, name, f" for item {item}") for name in ("form", "language")}
+        for idea in _item_ideas(rows, study):
+            yield idea | background | sitting
+    for name, settings in study.items.items():
+        if settings.given and name not in items:
+            yield _unanswered(responses, name) | background
+
+
+def _item_ideas(responses: list[Row], study: Study) -> Iterator[Row]:
+    said: set[str] = set()
+    occurrences: Counter[str] = Counter()
+    for response in responses:
+        for text in _texts(response, study):
+            occurrences[text] += 1
+            normalised = normalise(text)
+            outcome = _outcome(text, response["prompt"] or response["item"], repeated=normalised in said)
+            if outcome["status"] == "ok":
+                said.add(normalised)
+            yield {
+                **response,
+                **outcome,
+                # Identical texts are interchangeable, so numbering them keeps ids free of row order.
+                "idea_id": digest(student_key(response), response["item"], text, occurrences[text]),
+                "position": occurrences.total(),
+                "text": text,
+                "normalised": normalised,
+                "modality": response["modality"] or "typed",
+            }
+
+
+def _texts(response: Row, study: Study) -> list[str]:
+    cell = (response["response"] or "").strip()
+    if response["modality"] or not study.scoring.split:
+        return [cell]
+    # A cell of bare list markers splits into nothing, but the student did write it.
+    return split_ideas(cell) or [cell]
+
+
+def _outcome(text: str, prompt: str, *, repeated: bool) -> Row:
+    if not text:
+        return {"status": "blank", "reason": "no text"}
+    verdict = judge(text, prompt)
+    if verdict.invalid:
+        return {"status": "invalid", "reason": verdict.invalid}
+    if repeated:
+        return {"status": "duplicate", "reason": "the student gave the same text before"}
+    return {"status": "ok", "review_reason": verdict.doubt}
+
+
+def _unanswered(responses: list[Row], item: str) -> Row:
+    """The blank idea for a given item, under the form and language of most of the student's responses."""
+    first = responses[0]
+    return {
+        **{name: first[name] for name in (*schemas.STUDENT_KEY, "source", "source_row")},
+        **{name: most_common([row[name] for row in responses]) for name in ("form", "language")},
+        "idea_id": digest(student_key(first), item, "", 1),
+        "item": item,
+        "position": 1,
+        "text": "",
+        "normalised": "",
+        "modality": "typed",
+        "status": "blank",
+        "reason": NOT_ANSWERED,
+    }
+
+
+def most_common(values: list[Any]) -> Any:
+    """The most frequent value that is not None. Ties go to the smallest, so order does not matter."""
+    counts = Counter(value for value in values if value is not None)
+    return min(counts, key=lambda value: (-counts[value], value), default=None)
+
+
+def _only(responses: list[Row], column: str, scope: str = "") -> Any:
+    """The one value that a student's rows give for a column."""
+    filled = [row for row in responses if row[column] is not None]
+    for row in filled:
+        if row[column].casefold() != filled[0][column].casefold():
+            raise InputError(
+                f"{_place(row)}: {student_name(row)} has the {column} '{row[column]}'{scope}, but "
+                f"'{filled[0][column]}' in {_place(filled[0])}. {_SEPARATE_STUDENTS}"
+            )
+    return most_common([row[column] for row in filled])
+
+
+def _require_one_file(responses: list[Row]) -> None:
+    """Typed answers to one item in two files are two students with one id, or one export given twice.
+
+    The part files of a Parquet folder are one source. Ready ideas may come from anywhere.
+    """
+    typed = [row for row in responses if not row["modality"]]
+    for row in typed:
+        if row["source"] != typed[0]["source"]:
+            raise InputError(
+                f"{_place(row)}: {student_name(row)} also answers item {row['item']} in {_place(typed[0])}. "
+                "If these are two students, add a school or wave column that tells them apart; if it is one, "
+                "put the answers in one file."
+            )
+
+
+def _place(row: Row) -> str:
+    return f"{row['source']}, row {row['source_row']}"
