@@ -1,0 +1,1 @@
+"""A scorer trained on human ratings: training, inference and evaluation."""
