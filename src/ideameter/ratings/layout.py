@@ -1,0 +1,107 @@
+"""Which columns of a file hold ratings or scores."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from ideameter.ratings.scale import Scale
+from ideameter.records.errors import InputError
+from ideameter.records.study import Study
+from ideameter.tables.columns import find_columns
+from ideameter.tables.grid import Grid
+
+_PERSON = "rater|judge|coder|annotator|bewerter|beurteiler|评分者|评分员|评委"
+_RATER = re.compile(rf"({_PERSON})(_?(id|name|no|nr|number))?")
+_RATERS_OWN = re.compile(rf"({_PERSON}|rating|r)_?\d+|({_PERSON})([a-h]|_[^\W\d_]+)")
+_SUMMARY = re.compile(r".*_(mean|avg|average|median|sum|sd|var|count|agreement|comments?|notes?)")
+#: A rating sheet states its scale in this header, which survives saving in any format.
+_RATING = re.compile(r"(?:rating|bewertung|评分)(?:_?\((.*)\))?")
+_IDEA = re.compile(r"idea_?(id|code)|response_?id|answer_?id")
+_ROW_NAMES = re.compile(r"|unnamed:_0|index|row|n[or]_?|number|code|case|person")
+
+
+def rating_header(scale: Scale) -> str:
+    return f"rating ({scale})"
+
+
+@dataclass(frozen=True)
+class Layout:
+    #: The columns that describe the idea, by their names in `RatedIdeas.ideas`.
+    described: dict[str, int]
+    idea_id: int | None
+    #: Each column of ratings, with its rater's name; None where the column `rater` gives the name.
+    ratings: dict[int, str | None]
+    rater: int | None
+    scale: Scale | None
+
+
+def find_layout(grid: Grid, study: Study, rater_columns: Sequence[str] = ()) -> Layout:
+    names = [_plain(name) for name in grid.header]
+
+    def matching(pattern: re.Pattern[str]) -> list[int]:
+        return [index for index, name in enumerate(names) if pattern.fullmatch(name)]
+
+    def only(pattern: re.Pattern[str]) -> int | None:
+        found = matching(pattern)
+        if len(found) > 1:
+            both = " and ".join(grid.header[index] for index in found)
+            raise InputError(f"{grid.source}: the columns {both} mean the same. Delete or rename one.")
+        return found[0] if found else None
+
+    roles = find_columns(grid, study.columns)
+    described = {"text" if role == "response" else role: index for role, index in roles.items()}
+    described |= {name: i for name in ("score", "se") if (i := only(re.compile(name))) is not None}
+    rater, rating, idea_id = only(_RATER), only(_RATING), next(iter(matching(_IDEA)), None)
+    if described.get("student_id") == idea_id:
+        described.pop("student_id", None)
+    own = [i for i in matching(_RATERS_OWN) if i != rater and not _SUMMARY.fullmatch(names[i])]
+
+    ratings: dict[int, str | None]
+    if rater_columns:
+        ratings = {index: grid.header[index].strip() for index in _named(grid, rater_columns)}
+    elif rater is not None and (rating is not None or "score" in described):
+        ratings = {described.pop("score") if rating is None else rating: None}
+    elif own:
+        ratings = {index: grid.header[index].strip() for index in own}
+    elif "score" in described:
+        ratings = {}
+    elif rating is not None:
+        ratings = {rating: grid.source.rpartition(".")[0] or grid.source}
+    elif "text" not in described and rater is None:
+        taken = {*described.values(), idea_id, *matching(_ROW_NAMES)}
+        ratings = {index: name.strip() for index, name in enumerate(grid.header) if index not in taken}
+    else:
+        ratings = {}
+    if not ratings and "score" not in described:
+        raise InputError(
+            f"{grid.source}: found no ratings among its columns ({', '.join(grid.header[:20])}). Name them "
+            "rater1, rater2 and so on, or rater and rating, or score; `ratings fit` also takes --raters NAME,NAME."
+        )
+    given = [name for name in ratings.values() if name]
+    if len(set(given)) < len(given):
+        twice = next(name for name in given if given.count(name) > 1)
+        raise InputError(
+            f"{grid.source}: two columns are named {twice}. Give each rater a name of their own."
+        )
+    return Layout(
+        described, idea_id, ratings, rater, _stated_scale(names[rating]) if rating in ratings else None
+    )
+
+
+def _plain(name: str) -> str:
+    return re.sub(r"[\s.]+|(?<=[^\W\d_])-", "_", name.strip().casefold())
+
+
+def _stated_scale(name: str) -> Scale | None:
+    try:
+        return Scale.parse(name.partition("(")[2].removesuffix(")").replace("_", " "))
+    except InputError:
+        return None
+
+
+def _named(grid: Grid, wanted: Sequence[str]) -> list[int]:
+    names = [_plain(name) for name in grid.header]
+    for name in wanted:
+        if _plain(name) not in names:
+            raise InputError(f"{grid.source}: there is no column {name}. Check the names after --raters.")
+    return [names.index(_plain(name)) for name in wanted]
