@@ -1,0 +1,66 @@
+# Model-written phrases that hold no idea. A text is set aside only if it consists wholly of these.
+# (a|b) is a choice and (a|) is optional. Case, umlauts, spaces, punctuation and held keys do not matter.
+
+no answer:
+  # English
+  - (dont|do not|didnt|did not|dnt|wouldnt) (really|even|quite|) (know|no|kno|now|knw|konw|knwo|nkow|knoe)
+  - (dont|do not|didnt|cant|cannot) (really|) (understand|get it|get this|get the question|remember|care|want to)
+  - (cant|cannot|couldnt|could not|unable to|didnt) (really|) (think|think of|come up with|answer|say|tell you|do this|do it|decide)
+  - (no|not a|not the|zero|out of|outta|ran out of|run out of) (more|other|further|good|new|faintest|slightest|) (idea|ideas|ideia|ida|clue|answer|answers|thoughts|comment|response|opinion)
+  - (dont have|do not have|havent|havent got|have not got) (a|an|any|the faintest|the foggiest) (more|other|) (idea|ideas|clue|answer|)
+  - (not|not really|not too|not quite) (sure|certain|applicable|interested)
+  - (idk|idkk|idek|idc|dk|dunno|duno|dunnow|donno|iono|unsure|unknown|clueless|na|nil|nill|null|nan|none|nada|nope|nah|no|no more)
+  - (nothing|nothin|nuthin|nuffin|nothign|notin) (comes to mind|to add|to say|)
+  - (skip|skipped|pass|next|done|finished|the end|blank|empty|tbd|give up|gave up|quit|forgot|forget|stumped|confused)
+  - (who knows|who cares|beats me|you tell me|thats all|thats it|that is all|that is it|what|huh|never mind|nvm)
+  - (mind is|mind went|drawing a) blank
+  - (no|out of|ran out of|not enough) time
+  - (this is|thats|its|so) (boring|stupid|dumb|pointless|too hard)
+  - (too hard|too difficult|im stuck|im bored|im lost|i cant|dont have anything|see above|same as above|same as before)
+  # German
+  - (kein|keine|keinen|kei|ka|null|kaum|kp) (blasse|blassen|weitere|weiteren|andere|) (ahnung|anung|ahung|plan|idee|ideen|schimmer|peil|dunst|antwort|angabe|lust|bock|zeit|einfall|einfalle|kommentar)
+  - (weiss|weis|wais|waiss|woas|wusste|verstehe|versteh|verstehs|kapier|kapiere|check|checke|kann) (ich|) (es|das|die frage|die aufgabe|) (leider|auch|leider auch|echt|gar|wirklich|grad|gerade|) (nicht|nich|net|ned|nit|nix|nichts)
+  - (fallt|faellt|fellt|felt|falt) (mir|) (leider|dazu|gerade|grad|echt|) (gar|) (nichts|nix|nicht|nichs) (mehr|anderes|dazu|) ein
+  - (ka|kp|kb|keine|keins|nichts|nix|nichs|nein|ne|nee|egal|weiter|fertig|ende|leer|hab vergessen|hab ich vergessen|habs vergessen|unbekannt|uberfragt|entfallt)
+  - (nicht sicher|unsicher|nicht verstanden|das wars|das war alles|das ist alles|was weiss ich|wer weiss|zu schwer|siehe oben)
+  - (woher|wie) soll ich (das|) wissen
+  - (will|mag|mochte) nicht
+  - (gebe auf|geb auf|das ist langweilig|das ist doof)
+  # Chinese
+  - (不|不太|不大|不怎么|不是很) (知道|知到|之道|清楚|明白|懂|会|會|确定|確定|了解|理解|晓得|曉得|记得)
+  - (想|写|寫|答|说|编|做) (不出|不到|不起|不上) (来|來|)
+  - (没|没有|沒|沒有|无|暂无|毫无) (什么|啥|其他|其它|别的|更多|) (想法|思路|头绪|主意|答案|灵感|意见|点子|时间)
+  - (没|沒|没有|沒有) (想好|想到|想出来|想过|学过|看懂|听懂|什么|什麼|啥|其他|别的|)
+  - (不知|不造|布吉岛|母鸡啊|唔知|木有|无|無|暂无|略|跳过|忘了|忘记|放弃|空|未知|同上|太难|好难|无所谓|无可奉告|无法回答)
+  - (看不懂|听不懂|搞不懂|不想写|不想答|不想做|不想说|懒得写|谁知道|鬼知道|天知道|就这些|就这样|就这么多|写完了|随便|隨便)
+  - (bzd|bu zhi dao|bu hui|mei you|bu dong)
+  # Other languages of the published data
+  - (nie wiem|nie mam pojęcia|nie mam pomysłu|brak pomysłu|brak|nic|לא יודע|לא יודעת|אין לי מושג)
+
+filler:
+  - (test|testing|this is a test|just a test|test answer|filler|dummy text|sample text|random text|foo|foo bar)
+  - (bla|blah|blabla|blahblah|yada|etc|and so on|whatever|stuff|something|anything|random|answer|my answer|answer here|type here)
+  - (lol|lmao|lmfao|rofl|omg|wtf|bruh|meh|ha|haha|hehe|hihi|xd|hm|hmm|mhm|um|umm|uh|uhh|uhm|erm|eh|ah|ahh|oh|ohh|ugh|yolo|la la)
+  - (ok|okay|yes|yeah|yep|hello|hi|hey|bye|thanks|thank you|sorry)
+  - (abc|abcd|abcde|abcdef|abcdefg|xyz|xy)
+  - (ja|jo|joa|naja|tja|ahm|ahh|pf|pff|hallo|tschuss|tschus|danke|usw|und so weiter|irgendwas|irgendetwas|antwort|testantwort)
+  - (测试|测试一下|測試|哈|呵|嘿|嘻|嗯|哦|噢|啊|呃|额|唉|哎|好的|好吧|是的|你好|谢谢|再见|等等|无语|凑字数|凑数|乱写|瞎写|占位|巴拉巴拉|答|答案|一二三)
+
+# Words that may stand around those phrases. Alone they decide nothing.
+padding:
+  - (i|im|i am|ive|i have|i got|ive got|have|got|my|really|honestly|just|still|simply|actually|literally|absolutely|sry|so|well|but|and)
+  - (at all|else|more|any|anymore|one|another|other|others|rn|right now|now|yet|either|tbh|to be honest|man|dude|bro|please|here|why)
+  - (this|that|this one|about this|about that|for this|for this one|the answer|an answer|the question|this question|the task|question)
+  - (what|how) (else|) to (say|write|put|answer|do)
+  - what (this|that|it|you) (is|means|mean)
+  - (ich|mir|hab|habe|hab ich|bin|ist mir|leider|echt|wirklich|ehrlich|ehrlich gesagt|gar|uberhaupt|absolut|einfach|auch|mehr|sonst)
+  - (da|dazu|davon|das|es|grad|gerade|ey|alter|digga|puh|also|aber|und|bitte|warum|wieso|tut mir leid|entschuldigung|die frage)
+  - was ich (schreiben|sagen|antworten|machen) soll
+  - (我|俺|也|真|真的|实在|确实|完全|根本|还|暂时|已经|都|就|是|了|的|呀|呢|吧|啦|嘛|哇|一下|一点|老师|对不起|抱歉|不好意思)
+  - (这|这个|这题|这道题|题|题目|写|寫|做|填|回答|该|怎么|怎么写|怎么办|什么|什麼|啥|为什么|其他|别的|更多)
+
+# Long enough that a text one slip away is the same phrase.
+often misspelt:
+  - (i|) (dont know|do not know|dont understand|have no idea|have no clue|cant think of anything|am not sure)
+  - (ich habe|ich hab|hab|) keine ahnung
+  - (ich weiss nicht|ich weiss es nicht|weiss ich nicht|weiss nicht|mir fallt nichts ein|mir fallt nichts mehr ein)
