@@ -1,25 +1,100 @@
+"""Which column serves which role, and one spelling for the labels in them."""
+
+import difflib
+import re
+
+from ideameter.records.errors import InputError
 from ideameter.records.study import Columns
-from ideameter.tables.grid import Grid
+from ideameter.tables.cells import column_letters, listed, shown
+from ideameter.tables.exports import name_key
+from ideameter.tables.grid import Grid, tidy
+from ideameter.tables.names import USUAL_NAMES
 
-_NAMES = {
-    "student_id": ("student_id", "id", "participant", "subject"),
-    "item": ("item", "task"),
-    "response": ("response", "answer", "idea", "text"),
+_LANGUAGE_NAMES = {
+    "ar": "ara arabic arabisch العربية",
+    "de": "deu ger german deutsch 德语 德文",
+    "en": "eng english englisch 英语 英文",
+    "es": "spa spanish spanisch español",
+    "fa": "fas per persian farsi",
+    "fr": "fra fre french französisch français",
+    "he": "heb iw hebrew hebräisch עברית",
+    "it": "ita italian italienisch italiano",
+    "ja": "jpn japanese japanisch 日本語",
+    "ko": "kor korean koreanisch 한국어",
+    "nl": "nld dut dutch niederländisch nederlands",
+    "pl": "pol polish polnisch polski",
+    "pt": "por portuguese portugiesisch português",
+    "ru": "rus russian russisch русский",
+    "tr": "tur turkish türkisch türkçe",
+    "zh": "zho chi cmn cn chinese chinesisch mandarin simplified 中文 汉语 简体中文 繁體中文 普通话",
 }
-
-
-def find_columns(grid: Grid, columns: Columns) -> dict[str, int]:
-    """Each role's column index."""
-    header = [name.casefold() for name in grid.header]
-    found = {}
-    for role, given in columns:
-        for name in (given,) if given else _NAMES.get(role, (role,)):
-            if name.casefold() in header:
-                found[role] = header.index(name.casefold())
-                break
-    return found
+_LANGUAGES = {name: code for code, names in _LANGUAGE_NAMES.items() for name in (code, *names.split())}
+#: How R and the like write a missing value. An id, item or school may really be called so.
+_UNKNOWN = {"na", "n/a", "nan", "null", "#n/a", "#null!"}
 
 
 def clean_label(role: str, cell: str) -> str:
-    """An id, item, school, language or the like in the one spelling that all files share."""
-    return cell.strip()
+    """An id, item, school, language or the like in the one spelling that all files share; "" for none."""
+    label = tidy(cell)
+    if role in ("language", "grade", "gender") and label.casefold() in _UNKNOWN:
+        return ""
+    if role != "language":
+        return label
+    first = re.split(r"[-_ (（,]", label.casefold())[0]
+    return _LANGUAGES.get(first) or (first if len(first) == 2 else label.casefold())
+
+
+def find_columns(grid: Grid, columns: Columns) -> dict[str, int]:
+    """Each role's column index: the one that the study names, else the one with a usual name."""
+    found = {role: named_column(grid, name, f"columns.{role}") for role, name in columns if name}
+    for role in USUAL_NAMES:
+        if role not in found and (candidates := candidate_columns(grid, role, set(found.values()))):
+            # Whether rival ids matter shows only in the rows.
+            if len(candidates) > 1 and role != "student_id":
+                raise InputError(
+                    f"{grid.source}: the columns {listed([grid.header[i] for i in candidates])} could each "
+                    f"be the {role}. Name the right one in a study file (columns.{role}), or rename the rest."
+                )
+            found[role] = candidates[0]
+    return found
+
+
+def candidate_columns(grid: Grid, role: str, taken: set[int]) -> list[int]:
+    """The columns with the best of a role's usual names, the likeliest first."""
+    own, *others = USUAL_NAMES[role]
+    keys = [name_key(name) for name in grid.header]
+    if role == "response" and holds_ready_ideas(grid):
+        own = "text"
+    for group in (own, getattr(grid.export, role, ""), *others):
+        found = [i for name in group.split() for i, key in enumerate(keys) if key == name and i not in taken]
+        if found:
+            require_single(grid, [i for i in found if keys[i] == keys[found[0]]])
+            return found
+    return []
+
+
+def holds_ready_ideas(grid: Grid) -> bool:
+    return {"text", "modality"} <= set(map(name_key, grid.header))
+
+
+def named_column(grid: Grid, name: str, study_key: str) -> int:
+    """The column that a study names. Its exact spelling wins over another letter case."""
+    wanted = tidy(name)
+    found = [i for i, own in enumerate(grid.header) if own == wanted]
+    found = found or [i for i, own in enumerate(grid.header) if own.casefold() == wanted.casefold()]
+    if not found:
+        close = difflib.get_close_matches(wanted, grid.header, n=1)
+        remedy = f"Did you mean {shown(close[0])}?" if close else f"Use one of: {listed(grid.header)}."
+        raise InputError(
+            f"{grid.source}: there is no column {shown(name)}, which the study names ({study_key}). {remedy}"
+        )
+    require_single(grid, found)
+    return found[0]
+
+
+def require_single(grid: Grid, same_name: list[int]) -> None:
+    if len(same_name) > 1:
+        raise InputError(
+            f"{grid.source}: the columns {' and '.join(map(column_letters, same_name[:2]))} are both named "
+            f"{shown(grid.header[same_name[0]])}. Rename or delete one."
+        )

@@ -1,33 +1,270 @@
 """Any supported file as a header and rows of text cells."""
 
-import csv
-import io
+import os
+import re
+import unicodedata
+from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from itertools import islice
 
+from ideameter.records.errors import InputError
 from ideameter.records.storage import Location, Place
-from ideameter.records.study import Reading
+from ideameter.records.study import Reading, Study
+from ideameter.tables.cells import MAX_CELL, MAX_COLUMNS, Record, Table, column_letters, listed, shown
+from ideameter.tables.delimited import open_delimited
+from ideameter.tables.exports import IMPORT_ID, QUALTRICS, Export, find_export, name_key
+from ideameter.tables.json_lines import open_json_lines
+from ideameter.tables.names import HEAD_ROWS, Names
+from ideameter.tables.parquet import PARQUET_SUFFIXES, open_parquet
+from ideameter.tables.text_files import find_encoding
+
+JSON_SUFFIXES = (".jsonl", ".ndjson")
+SUFFIXES = (".csv", ".tsv", ".txt", ".xlsx", ".xlsm", ".sav", ".zsav", *JSON_SUFFIXES, *PARQUET_SUFFIXES)
+FORMATS = "CSV, TSV, XLSX, SPSS (.sav), JSON Lines or Parquet"
+
+_UNSUPPORTED = {
+    b"\xd0\xcf\x11\xe0": "an old (.xls) or password-protected workbook. Save it as .xlsx, without a password",
+    b"\x1f\x8b": "a compressed file. Unpack it first",
+    b"%PDF": f"a PDF, not a table. Give the answers as {FORMATS}",
+    b"\x89PNG": f"a picture, not a table. Give the answers as {FORMATS}",
+    b"\xff\xd8\xff": f"a picture, not a table. Give the answers as {FORMATS}",
+}
+_INVISIBLE = re.compile("[\x00\u00ad\u200b\u200e\u200f\u2060\ufeff]")
 
 
 @dataclass(frozen=True)
 class Grid:
     location: Location
+    #: The file's name in messages and outputs.
     source: str
+    table: Table
     header: list[str]
+    #: Each column's question text, or "".
+    labels: list[str]
+    #: The rows that make up the header. There are none where the format keeps names apart.
+    header_rows: list[Record] = field(default_factory=list)
+    export: Export | None = None
+    #: The names of a workbook's other sheets that are not empty.
+    other_sheets: list[str] = field(default_factory=list)
 
-    def rows(self) -> Iterator[tuple[int, list[str]]]:
-        records = enumerate(_records(self.location), 1)
-        next(records)
-        yield from records
+    def rows(self, skipped: Counter[str] | None = None) -> Iterator[Record]:
+        """Each row's number and cells. Empty rows and repeats of the header are counted in `skipped`."""
+        skipped = Counter() if skipped is None else skipped
+        width, names = len(self.header), set(self.header)
+        repeats = [_tidied(cells) for _, cells in self.header_rows]
+        openings = {name.casefold() for cells in repeats for name in cells[:1]} | {
+            n.casefold() for n in names
+        }
+        start = previous = self.header_rows[-1][0] if self.header_rows else 0
+        for number, cells in self.table.records():
+            joined = "".join(cells)
+            if number <= start or not joined.strip():
+                continue
+            if number > previous + 1:
+                skipped["empty row"] += number - previous - 1
+            previous = number
+            if (
+                repeats
+                and cells[0].strip().casefold() in openings
+                and self._is_repeat(number, cells, repeats)
+            ):
+                skipped["repeat of the header"] += 1
+                continue
+            if len(cells) > width or len(joined) > MAX_CELL:
+                self._require_fit(number, cells)
+            yield number, cells if len(cells) == width else (cells + [""] * width)[:width]
 
     def cell_name(self, row: int, column: int) -> str:
-        return f"{chr(65 + column)}{row}"
+        return f"{column_letters(column)}{row}"
+
+    def _is_repeat(self, number: int, cells: list[str], repeats: list[list[str]]) -> bool:
+        keys = [name_key(cell) for cell in _tidied(cells)]
+        if any(keys == [name_key(name) for name in header] for header in repeats):
+            return True
+        if len(keys) > 1 and set(keys) == set(map(name_key, self.header)):
+            raise InputError(
+                f"{self.source}, row {number}: a second table starts here, with columns in another order. "
+                "Put the columns in one order, or save each table as a file."
+            )
+        return False
+
+    def _require_fit(self, number: int, cells: list[str]) -> None:
+        for column, cell in enumerate(cells):
+            if len(cell) > MAX_CELL:
+                raise InputError(
+                    f"{self.source}, row {number}: cell {self.cell_name(number, column)} passes the limit of "
+                    f"{MAX_CELL:,} characters. Shorten it, or delete the column."
+                )
+            if column >= len(self.header) and cell.strip():
+                raise InputError(
+                    f"{self.source}, row {number}: cell {self.cell_name(number, column)} lies beyond the "
+                    f"header's last column, {shown(self.header[-1])}. {self.table.overflow_remedy}"
+                )
 
 
-def read_grid(place: Place, reading: Reading = Reading()) -> Grid:
-    location = Location.of(place)
-    return Grid(location, location.name, next(_records(location)))
+def read_grid(place: Place, reading: Reading = Reading()) -> Grid:  # noqa: B008
+    """A file, or a folder of Parquet files, of which nothing is known but how to read it."""
+    return open_grid(Location.of(place), Study(reading=reading))
 
 
-def _records(location: Location) -> Iterator[list[str]]:
-    return csv.reader(io.StringIO(location.read_bytes().decode("utf-8-sig"), newline=""))
+def open_grid(location: Location, study: Study, source: str | None = None) -> Grid:
+    """The same where a study may name columns, which helps to find the header."""
+    source, names = source or location.name, Names(study)
+    table, others = _choose(source, _open(location, study.reading, names), study.reading, names)
+    head = [] if table.header is not None else _head(table)
+    if not table.header and not head:
+        raise InputError(
+            f"{source}: the file is empty. Export it again, and check that it holds the answers."
+        )
+    if max(len(cells) for _, cells in head or [(0, table.header or [])]) > MAX_COLUMNS:
+        raise InputError(
+            f"{source}: the table passes the limit of {MAX_COLUMNS:,} columns. Delete unneeded ones."
+        )
+    header_rows, export = _header_rows(head, names) if head else ([], find_export(table.header or []))
+    header = _tidied(header_rows[0][1]) if header_rows else [tidy(name) for name in table.header or []]
+    has_labels = len(header_rows) > 1 and not _is_import_ids(header_rows[1][1])
+    labels = (_tidied(header_rows[1][1] if has_labels else table.labels or []) + [""] * len(header))[
+        : len(header)
+    ]
+    if export is QUALTRICS and header[0] == "V1":
+        # The legacy format numbers its own columns, and names them in the second row.
+        header = [
+            label if re.fullmatch(r"V(\d|10)", name) else name
+            for name, label in zip(header, labels, strict=True)
+        ]
+    return Grid(location, source, table, header, labels, header_rows, export, others)
+
+
+def data_files(folder: Location) -> list[Location]:
+    """A folder's files, without hidden ones, markers and Excel's lock files."""
+    hidden = re.compile(r"/(\.|~\$|_(?![^/]*\.(csv|tsv|xlsx|sav|jsonl)$)|__MACOSX)", re.IGNORECASE)
+    return [file for file in folder.files() if not hidden.search(file.path.removeprefix(folder.path))]
+
+
+def has_suffix(file: Location, suffixes: tuple[str, ...]) -> bool:
+    return file.name.lower().endswith(suffixes)
+
+
+def _open(location: Location, reading: Reading, names: Names) -> list[Table]:
+    if location.is_folder():
+        parts = [file for file in data_files(location) if has_suffix(file, PARQUET_SUFFIXES)]
+        if not parts:
+            raise InputError(f"{location}: this folder holds no Parquet files. Give a file: {FORMATS}.")
+        return [open_parquet(location, parts)]
+    start = _first_bytes(location)
+    for signature, message in _UNSUPPORTED.items():
+        if start.startswith(signature):
+            raise InputError(f"{location}: this is {message}.")
+    if start.startswith(b"PAR1") or has_suffix(location, PARQUET_SUFFIXES):
+        return [open_parquet(location, [location])]
+    # These two libraries are slow to import, and `check` should answer at once.
+    if start.startswith(b"PK\x03\x04") or has_suffix(location, (".xlsx", ".xlsm")):
+        from ideameter.tables.workbook import open_sheets
+
+        return open_sheets(location, hidden=reading.sheet is not None)
+    if start.startswith(b"$FL") or has_suffix(location, (".sav", ".zsav")):
+        from ideameter.tables.spss import open_spss
+
+        return [open_spss(location, reading.encoding, names)]
+    encoding = reading.encoding or find_encoding(location)
+    if has_suffix(location, (*JSON_SUFFIXES, ".json")) or start.startswith(b'{"'):
+        return [open_json_lines(location, encoding)]
+    return [open_delimited(location, encoding, names)]
+
+
+def _first_bytes(file: Location) -> bytes:
+    if not file.exists():
+        raise InputError(f"{file}: there is no such file. Check the path.")
+    try:
+        with file.open() as stream:
+            start = bytes(stream.read(4))
+    except OSError as error:
+        cause = os.strerror(error.errno) if error.errno else error
+        raise InputError(
+            f"{file}: cannot read this ({cause}). Give a saved file that you may read."
+        ) from error
+    if not start:
+        raise InputError(f"{file}: the file is empty. Export it again, and check that it holds the answers.")
+    return start
+
+
+def _choose(source: str, tables: list[Table], reading: Reading, names: Names) -> tuple[Table, list[str]]:
+    """The one table with the answers, and the names of other sheets that are not empty."""
+    if len(tables) == 1 and (tables[0].sheet is None or reading.sheet is None):
+        return tables[0], []
+    if reading.sheet is not None:
+        for table in tables:
+            if str(table.sheet).strip().casefold() == reading.sheet.strip().casefold():
+                return table, []
+        raise InputError(
+            f"{source}: there is no sheet {reading.sheet}, which the study names (reading.sheet). "
+            f"Use one of: {listed([str(table.sheet) for table in tables])}."
+        )
+    filled = [(table, head) for table in tables if (head := _head(table))]
+    if not filled:
+        raise InputError(
+            f"{source}: the workbook is empty. Export it again, and check that it holds the answers."
+        )
+    likely = [table for table, head in filled if any(names.holds_answers(cells) for _, cells in head)]
+    likely = likely or [table for table, _ in filled]
+    if len(likely) > 1:
+        raise InputError(
+            f"{source}: several sheets could hold the answers ({listed([str(t.sheet) for t in likely])}). "
+            "Name one in the study file (reading.sheet), or save each as a file and give them all."
+        )
+    return likely[0], [str(table.sheet) for table, _ in filled if table is not likely[0]]
+
+
+def _head(table: Table) -> list[Record]:
+    return list(islice((record for record in table.records() if _tidied(record[1])), HEAD_ROWS))
+
+
+def _header_rows(head: list[Record], names: Names) -> tuple[list[Record], Export | None]:
+    """The header, below any title, and the rows in which a survey tool describes its columns."""
+    rows = [cells for _, cells in head]
+    for index, cells in enumerate(rows):
+        below = rows[index + 1 : index + 3]
+        if cells[0] == "V1" and below and find_export(below[0]) is QUALTRICS:
+            return head[index : index + 2 + _is_import_ids(below[-1])], QUALTRICS
+        export = find_export(cells)
+        if not export and not names.is_header(cells):
+            continue
+        if described := [offset for offset, row in enumerate(below) if _is_import_ids(row)]:
+            return head[index : index + 2 + described[0]], QUALTRICS
+        if (
+            not export
+            and below
+            and ("responseid",) * 2 in zip(map(name_key, cells), map(name_key, below[0]), strict=False)
+        ):
+            return head[index : index + 2], QUALTRICS
+        return head[
+            index : index + 1 + bool(export and below and _describes(export, cells, below[0]))
+        ], export
+    if described := [index for index, cells in enumerate(rows) if _is_import_ids(cells)]:
+        return head[max(described[0] - 2, 0) : described[0] + 1], QUALTRICS
+    filled = [sum(bool(cell.strip()) for cell in cells) for cells in rows]
+    return [next(record for record, n in zip(head, filled, strict=True) if 2 * n > max(filled))], None
+
+
+def _describes(export: Export, header: list[str], cells: list[str]) -> bool:
+    """In a row of data, the tool's own ids and dates hold digits."""
+    own = [cell for name, cell in zip(header, cells, strict=False) if export.owns(name_key(name))]
+    return all(own) and not any(cell.startswith("R_") or re.search(r"\d", cell) for cell in own)
+
+
+def _is_import_ids(cells: list[str]) -> bool:
+    return any(map(IMPORT_ID.match, cells[:3]))
+
+
+def tidy(text: str) -> str:
+    """Text without invisible characters, with single spaces, and with accents in one form."""
+    return " ".join(unicodedata.normalize("NFC", _INVISIBLE.sub("", text)).split())
+
+
+def _tidied(cells: list[str]) -> list[str]:
+    """Tidy names, without empty ones at the end."""
+    names = [tidy(cell) for cell in cells]
+    while names and not names[-1]:
+        names.pop()
+    return names

@@ -1,20 +1,32 @@
 """Input files as streams of responses."""
 
+import logging
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from itertools import islice
 
 import pyarrow as pa
 
 from ideameter.records import schemas
+from ideameter.records.errors import InputError
 from ideameter.records.storage import Location, Place
+from ideameter.records.students import Row
 from ideameter.records.study import Study
-from ideameter.tables.columns import find_columns
-from ideameter.tables.grid import read_grid
+from ideameter.tables.cells import listed
+from ideameter.tables.files import list_inputs
+from ideameter.tables.grid import Grid, open_grid
+from ideameter.tables.layout import Layout, find_layout
+from ideameter.tables.rows import RowReader
+
+_BATCH_ROWS = 8192
+_log = logging.getLogger(__name__)
 
 
 @dataclass
 class Tally:
+    """What became of the rows below a file's header. It is complete once all batches are read."""
+
     rows: int = 0
     rows_used: int = 0
     rows_left_out: Counter[str] = field(default_factory=Counter)
@@ -23,22 +35,57 @@ class Tally:
 
 @dataclass(frozen=True)
 class ResponseFile:
+    """One input. It holds no data, so it can be sent to a worker."""
+
     source: str
     location: Location
     study: Study
+    layout: Layout
+    #: The file's format and column names, for people.
+    format: str
+    header: list[str]
 
     def batches(self, tally: Tally | None = None) -> Iterator[pa.RecordBatch]:
-        tally = tally or Tally()
-        grid = read_grid(self.location)
-        roles = find_columns(grid, self.study.columns)
-        rows = [
-            {role: cells[index] for role, index in roles.items()}
-            | {"source": self.source, "source_row": number}
-            for number, cells in grid.rows()
-        ]
-        tally.rows = tally.rows_used = tally.responses = len(rows)
-        yield pa.RecordBatch.from_pylist(rows, schemas.RESPONSES)
+        responses = self._responses(tally or Tally())
+        while batch := list(islice(responses, _BATCH_ROWS)):
+            yield pa.RecordBatch.from_pylist(batch, schemas.RESPONSES)
+
+    def _responses(self, tally: Tally) -> Iterator[Row]:
+        grid = open_grid(self.location, self.study, self.source)
+        reader = RowReader(grid, self.layout, self.study)
+        for number, cells in grid.rows(tally.rows_left_out):
+            outcome = reader.read(number, cells)
+            if isinstance(outcome, str):
+                tally.rows_left_out[outcome] += 1
+            else:
+                tally.rows_used += 1
+                tally.responses += len(outcome)
+                yield from outcome
+        tally.rows = tally.rows_used + tally.rows_left_out.total()
 
 
 def open_inputs(places: Sequence[Place], study: Study) -> list[ResponseFile]:
-    return [ResponseFile(location.name, location, study) for location in map(Location.of, places)]
+    """Find each file's format and columns. Faults in its rows are raised as its batches are read."""
+    return [
+        _open(open_grid(location, study, source), study) for source, location in list_inputs(places).items()
+    ]
+
+
+def _open(grid: Grid, study: Study) -> ResponseFile:
+    if next(grid.rows(), None) is None:
+        raise InputError(
+            f"{grid.source}: there are no rows below the header ({listed(grid.header, 6)}). "
+            "Export the file again, and check that it holds the answers."
+        )
+    layout = find_layout(grid, study)
+    for note in layout.notes:
+        _log.warning(note)
+    if grid.other_sheets:
+        _log.warning(
+            "%s: only sheet %s is read, not %s.", grid.source, grid.table.sheet, listed(grid.other_sheets)
+        )
+    parts = [f"{grid.export.name} export"] if grid.export else []
+    parts.append(grid.table.format)
+    if grid.header_rows and (first := grid.header_rows[0][0]) > 1:
+        parts.append(f"header in row {first}")
+    return ResponseFile(grid.source, grid.location, study, layout, "; ".join(parts), grid.header)

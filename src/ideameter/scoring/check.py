@@ -1,0 +1,191 @@
+"""How input files are understood, without Ray or a model."""
+
+import os
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import pyarrow as pa
+
+from ideameter.records import schemas
+from ideameter.records.errors import InputError
+from ideameter.records.storage import Location, Place
+from ideameter.records.students import StudentKey
+from ideameter.records.study import Study, StudySource
+from ideameter.scoring.ideas import prepare_ideas
+from ideameter.tables.cells import listed, shown
+from ideameter.tables.drafts import draft_study
+from ideameter.tables.responses import ResponseFile, Tally, open_inputs
+
+_STUDENTS_AT_ONCE = 2000
+_MOST_ITEMS_SHOWN = 60
+
+
+@dataclass(frozen=True)
+class ItemCount:
+    """One item in one language, which is what norms are kept for."""
+
+    item: str
+    language: str | None
+    prompt: str | None
+    #: Students with at least one ok idea, and their ok ideas.
+    students: int
+    ideas: int
+
+
+@dataclass(frozen=True)
+class Check:
+    """What `score` would read. `str()` gives the summary that the command prints."""
+
+    study: Study
+    files: list[tuple[ResponseFile, Tally]]
+    #: A row an idea, with its status but no concept yet.
+    ideas: pa.Table
+
+    @cached_property
+    def students(self) -> int:
+        return len(set(_student_keys(self.ideas)))
+
+    @cached_property
+    def items(self) -> list[ItemCount]:
+        students: dict[tuple[str, str | None], Counter[StudentKey]] = defaultdict(Counter)
+        prompts = {}
+        for student, (item, language, prompt, status) in zip(
+            _student_keys(self.ideas), _rows(self.ideas, "item", "language", "prompt", "status"), strict=True
+        ):
+            key = item, None if self.study.scoring.pool_languages else language
+            students[key].update([student] if status == "ok" else [])
+            if prompt:
+                prompts[key] = prompt
+        return [ItemCount(*key, prompts.get(key), len(own), own.total()) for key, own in students.items()]
+
+    def draft_study(self) -> str:
+        """A study file that reads the same items."""
+        columns = {
+            item: [file.header[column] for column in own]
+            for file, _ in self.files
+            for item, own in file.layout.items.items()
+        }
+        # A study's columns must be in every file, and its wording would replace that of other languages.
+        shared = all(file.header == self.files[0][0].header for file, _ in self.files)
+        wordings = defaultdict(set)
+        for item, prompt in _rows(self.ideas, "item", "prompt"):
+            wordings[item].add(prompt)
+        return draft_study(
+            self.study,
+            {
+                item: (own.pop() if len(own) == 1 else None, columns.get(item, []) if shared else [])
+                for item, own in wordings.items()
+            },
+        )
+
+    def __str__(self) -> str:
+        sections = [_file_lines(file, tally) for file, tally in self.files]
+        sections += [self._idea_lines(), self._item_lines(), self._warnings()]
+        return "\n\n".join(filter(None, map("\n".join, sections)))
+
+    def _idea_lines(self) -> Iterator[str]:
+        outcomes = Counter(_rows(self.ideas, "status", "reason"))
+        items = len({count.item for count in self.items})
+        yield ", ".join(map(_count, (self.students, items, len(self.ideas)), ("student", "item", "idea")))
+        for status in schemas.STATUSES:
+            for (own, reason), n in outcomes.most_common():
+                if own == status:
+                    yield f"  {n:>9,}  {status}" + (f": {reason}" if reason else "")
+        for role in ("school", "wave", "form", "language"):
+            values = self.ideas[role].unique().to_pylist()
+            if any(values):
+                yield f"  {role}s: {listed(sorted(value or '(none)' for value in values))}"
+
+    def _item_lines(self) -> Iterator[str]:
+        yield f"  {'students':>9}  {'ok ideas':>9}  item"
+        for count in self.items[:_MOST_ITEMS_SHOWN]:
+            wording = f": {shown(count.prompt, 70)}" if count.prompt and count.prompt != count.item else ""
+            yield f"  {count.students:>9,}  {count.ideas:>9,}  {_item_name(count)}{wording}"
+        if len(self.items) > _MOST_ITEMS_SHOWN:
+            yield f"  and {len(self.items) - _MOST_ITEMS_SHOWN:,} more"
+
+    def _warnings(self) -> Iterator[str]:
+        least = self.study.scoring.min_students
+        if few := [_item_name(count) for count in self.items if count.students < least]:
+            yield (
+                f"Warning: fewer than {least} students have an ok idea for {listed(few)}. "
+                "Such an item gets no rarity, originality or total, unless you give --norms or lower "
+                "scoring.min_students in a study file."
+            )
+        if absent := sorted(self.study.items.keys() - {count.item for count in self.items}):
+            yield f"Warning: the study lists {listed(absent)}, for which there is no answer."
+        if (na := self.ideas["text"].to_pylist().count("NA")) > 0.05 * len(self.ideas):
+            yield (
+                f"Warning: NA is read as the student's text in {_count(na, 'cell')}. "
+                "If it marks an empty cell, add `reading: {missing: [NA]}` to a study file."
+            )
+
+
+def check(inputs: Place | Sequence[Place], study: StudySource = None) -> Check:
+    """Read the inputs as `score` does, and say what they hold.
+
+    Raises `InputError` where `score` would. If a study file is needed, the error's `draft` proposes one.
+    """
+    settings = Study.load(study)
+    places = [inputs] if isinstance(inputs, str | os.PathLike | Location) else inputs
+    files = [(file, Tally()) for file in open_inputs(places, settings)]
+    batches = [batch for file, tally in files for batch in file.batches(tally)]
+    if not batches:
+        sources = listed([file.source for file, _ in files])
+        reasons = sum((tally.rows_left_out for _, tally in files), Counter[str]())
+        raise InputError(
+            f"{sources}: every row was left out ({', '.join(reasons)}). "
+            "Check that this is the right file, and the study's columns."
+        )
+    responses = pa.Table.from_batches(batches)
+    ideas = pa.concat_tables(prepare_ideas(part, settings) for part in _whole_students(responses))
+    return Check(settings, files, ideas)
+
+
+def _whole_students(responses: pa.Table) -> Iterator[pa.Table]:
+    """Parts of the table, so that only some of it is held as Python objects at once."""
+    order: dict[StudentKey, int] = {}
+    parts = defaultdict(list)
+    for row, student in enumerate(_student_keys(responses)):
+        parts[order.setdefault(student, len(order)) // _STUDENTS_AT_ONCE].append(row)
+    if len(parts) == 1:
+        yield responses
+    else:
+        yield from map(responses.combine_chunks().take, parts.values())
+
+
+def _file_lines(file: ResponseFile, tally: Tally) -> Iterator[str]:
+    layout = file.layout
+    used = {role: (column,) for role, column in layout.roles.items()}
+    used |= {"response": layout.answers} if layout.answers else {}
+    used |= {f"item {shown(item, 30)}": columns for item, columns in layout.items.items()}
+    shape = "a student" if layout.items else "an idea" if "modality" in layout.roles else "a response"
+    width = max(map(len, used))
+    yield f"{shown(file.source, 200)}: {file.format}; a row {shape}"
+    for role, columns in used.items():
+        yield f"  {role:<{width}}  {listed([file.header[column] for column in columns], 6)}"
+    taken = {column for columns in used.values() for column in columns}
+    if ignored := [name or "(no name)" for column, name in enumerate(file.header) if column not in taken]:
+        yield f"  {'ignored':<{width}}  {listed(ignored, 40)}"
+    yield f"  {_count(tally.rows, 'row')}: {tally.rows_used:,} used, with {_count(tally.responses, 'response')}"
+    for reason, rows in tally.rows_left_out.most_common():
+        yield f"  {_count(rows, 'row')} left out: {reason}"
+
+
+def _rows(table: pa.Table, *columns: str) -> Iterator[tuple]:
+    for batch in table.select(columns).to_batches():
+        yield from zip(*(column.to_pylist() for column in batch.columns), strict=True)
+
+
+def _student_keys(table: pa.Table) -> Iterator[StudentKey]:
+    return _rows(table, *schemas.STUDENT_KEY)
+
+
+def _item_name(count: ItemCount) -> str:
+    return shown(count.item) + (f" ({shown(count.language)})" if count.language else "")
+
+
+def _count(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"

@@ -1,0 +1,83 @@
+"""What the readers of all formats share: the limits, and values as text."""
+
+import datetime
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+from decimal import Decimal
+from typing import Any
+
+#: The `csv` module's own limit.
+MAX_CELL = 131_072
+#: What a cell of the output workbook can hold.
+MAX_ANSWER = 32_767
+MAX_COLUMNS = 10_000
+MAX_UNPACKED = 1_000_000_000
+
+#: A row's number, and its cells.
+Record = tuple[int, list[str]]
+
+
+@dataclass(frozen=True)
+class Table:
+    """A file's or a sheet's rows, before their meaning is known."""
+
+    format: str
+    records: Callable[[], Iterator[Record]]
+    #: Column names, where the format keeps them apart from the rows.
+    header: list[str] | None = None
+    #: Each column's description, where the format has them.
+    labels: list[str] | None = None
+    #: Columns that hold codes for fixed choices.
+    coded: frozenset[int] = frozenset()
+    #: The name of an Excel sheet.
+    sheet: str | None = None
+    #: What to do about a value beyond the last column.
+    overflow_remedy: str = field(default="Give the column a name, or clear the cell.", repr=False)
+
+
+class DateCell(str):
+    """A cell that Excel holds as a date, whatever was typed into it."""
+
+
+class BrokenCell(str):
+    """A cell without a usable value, which is an error only in a column that is needed."""
+
+
+def cell_text(value: Any) -> str:
+    """A value as a person would have typed it, so that all formats agree: 7.0 is `7`."""
+    match value:
+        case str():
+            return value
+        case None:
+            return ""
+        case bool():
+            return str(value).upper()
+        case float():
+            # From 16 digits on this gives an exponent, by which an id that has lost digits is known.
+            return "" if value != value else f"{value:.15G}"
+        case Decimal():
+            return f"{value.normalize():f}"
+        case datetime.datetime():
+            return str(value).removesuffix(" 00:00:00")
+        case list() if all(part is None or isinstance(part, str) for part in value):
+            return "\n".join(filter(None, value))
+        case list() | dict() | bytes():
+            return BrokenCell("a nested or binary value")
+        case _:
+            return str(value)
+
+
+def column_letters(index: int) -> str:
+    rest, letter = divmod(index, 26)
+    return (column_letters(rest - 1) if rest else "") + chr(ord("A") + letter)
+
+
+def shown(text: str, length: int = 60) -> str:
+    """A user's text, made short and safe for a terminal."""
+    line = " ".join("".join(c if c.isprintable() else " " for c in text[: 4 * length]).split())
+    return line if len(line) <= length else f"{line[: length - 3]}..."
+
+
+def listed(names: list[str], most: int = 12) -> str:
+    more = f" and {len(names) - most} more" if len(names) > most else ""
+    return ", ".join(shown(name, 40) for name in names[:most]) + more

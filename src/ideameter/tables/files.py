@@ -1,0 +1,70 @@
+"""From the places that a user names to the files to read."""
+
+import logging
+from collections import defaultdict
+from collections.abc import Sequence
+
+from ideameter.records.errors import InputError
+from ideameter.records.manifest import Manifest
+from ideameter.records.storage import Location, Place
+from ideameter.tables.cells import listed
+from ideameter.tables.grid import FORMATS, SUFFIXES, data_files, has_suffix
+from ideameter.tables.parquet import PARQUET_SUFFIXES
+
+_log = logging.getLogger(__name__)
+
+
+def list_inputs(places: Sequence[Place]) -> dict[str, Location]:
+    """Each input under a name of its own. The Parquet files of a folder are one input, the folder."""
+    if not places:
+        raise InputError(f"There is no input. Give at least one file: {FORMATS}.")
+    inputs = _without_repeats([file for place in places for file in _expand(Location.of(place))])
+    by_name = defaultdict(list)
+    for location in inputs:
+        by_name[location.name].append(location)
+    return {_shortest_name(location, by_name[location.name]): location for location in inputs}
+
+
+def _expand(place: Location) -> list[Location]:
+    if not place.exists():
+        raise InputError(f"{place}: there is no such file or folder. Check the path.")
+    if not place.is_folder():
+        return [place]
+    files = data_files(place)
+    for file in files:
+        if file.name == Manifest.file_name:
+            raise InputError(
+                f"{file.parent}: this folder is a run, which holds scores as well as answers. "
+                f"Give the files with the answers, or {file.parent / 'ideas'}."
+            )
+    singles = [f for f in files if has_suffix(f, SUFFIXES) and not has_suffix(f, PARQUET_SUFFIXES)]
+    found = [place, *singles] if any(has_suffix(file, PARQUET_SUFFIXES) for file in files) else singles
+    if not found:
+        raise InputError(f"{place}: this folder holds no table. Give files as {FORMATS}.")
+    if others := [file.name for file in files if not has_suffix(file, (*SUFFIXES, ".yaml", ".yml"))]:
+        _log.warning("%s: not read, as they are not %s: %s.", place.name, FORMATS, listed(others, 5))
+    return found
+
+
+def _without_repeats(inputs: list[Location]) -> list[Location]:
+    """Only files of one size are hashed."""
+    by_size = defaultdict(list)
+    for location in inputs:
+        by_size[location.path if location.is_folder() else location.size()].append(location)
+    first: dict[object, Location] = {}
+    for size, same in by_size.items():
+        for location in same:
+            key = (size, location.sha256() if len(same) > 1 else "")
+            if key in first:
+                _log.warning("%s is the same as %s, and is read once.", location, first[key])
+            first.setdefault(key, location)
+    kept = {location.path for location in first.values()}
+    return list({location.path: location for location in inputs if location.path in kept}.values())
+
+
+def _shortest_name(location: Location, namesakes: list[Location]) -> str:
+    """The file's name, with as many of its folders as tell it from the others."""
+    parts = location.path.strip("/").split("/")
+    others = [other.path for other in namesakes if other.path != location.path]
+    names = ("/".join(parts[-length:]) for length in range(1, len(parts) + 1))
+    return next((name for name in names if not any(o.endswith(f"/{name}") for o in others)), "/".join(parts))
