@@ -1,9 +1,11 @@
 """A run's outputs for people."""
 
-from ideameter.report.pages import render
+from ideameter.report.run_report import write_report
+from ideameter.report.workbook import write_scores
 from ideameter.runs.run import Run
 
 
 def publish(run: Run) -> None:
-    """Write the report into the run's folder."""
-    (run.folder / "report.html").write_bytes(render("run.html", manifest=run.manifest).encode())
+    """Write `scores.xlsx`, `report.html` and `tables/` into the run's folder."""
+    write_scores(run)
+    write_report(run)

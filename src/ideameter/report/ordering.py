@@ -1,0 +1,32 @@
+"""The order in which people expect labels and rows: `s2` before `s10`."""
+
+import re
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+
+def natural(label: str | None) -> tuple[Any, ...]:
+    """A sort key that compares digits as numbers, looks at case only in a tie, and puts None last."""
+    parts: list[Any] = re.split("([0-9]+)", (label or "").casefold())
+    parts[1::2] = [(len(digits.lstrip("0")), digits.lstrip("0")) for digits in parts[1::2]]
+    return label is None, parts, label
+
+
+def natural_labels(labels: Iterable[str | None]) -> list[tuple[Any, ...]]:
+    """The same for a key of several labels."""
+    return [natural(label) for label in labels]
+
+
+def sort_rows(table: pa.Table, columns: Sequence[str]) -> pa.Table:
+    """Sort by those of the columns that the table has."""
+    keys = pa.table({name: _ranks(table[name]) for name in columns if name in table.column_names})
+    return table.take(pc.sort_indices(keys, [(name, "ascending") for name in keys.column_names]))
+
+
+def _ranks(column: pa.ChunkedArray) -> pa.ChunkedArray:
+    if not pa.types.is_string(column.type):
+        return column
+    return pc.index_in(column, pa.array(sorted(column.unique().to_pylist(), key=natural), column.type))

@@ -1,0 +1,120 @@
+"""`scores.xlsx`: a run's tables, with a key to their columns."""
+
+from collections.abc import Iterator, Sequence
+from itertools import chain
+from typing import Any
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from ideameter.records import schemas
+from ideameter.report.ordering import sort_rows
+from ideameter.runs.run import Output, Run
+from ideameter.tables import excel
+from ideameter.tables.excel import Sheet, write_workbook
+
+#: The most rows that are held in memory to be sorted together.
+SORTED_ROWS = 200_000
+
+_OUTPUTS: dict[str, tuple[Output, list[pa.Schema]]] = {
+    "students": ("student_scores", [schemas.STUDENT_SCORES, schemas.RATED_SCORES]),
+    "items": ("item_scores", [schemas.ITEM_SCORES, schemas.RATED_SCORES]),
+    "ideas": ("ideas", [schemas.IDEAS, schemas.RATED_IDEAS]),
+}
+_ROW_ORDER = (*schemas.STUDENT_KEY, "item", "position")
+#: Excel's limit, in UTF-16 code units.
+_LONGEST_CELL = 32_767
+_CUT = " [cut]"
+
+
+def write_scores(run: Run) -> None:
+    sheets, key = [], []
+    for name, (output, described) in _OUTPUTS.items():
+        blocks = _sorted_blocks(run.shards(output))
+        first = next(blocks)
+        columns = [column for column in chain(*described) if column.name in first.column_names]
+        # The hash means nothing to a reader, so it goes last.
+        columns.sort(key=lambda column: column.name == "idea_id")
+        sheets.append(_sheet(name, columns, chain([first], blocks)))
+        key += _key(name, columns)
+
+    concepts = run.concepts()
+    concepts = concepts.append_column("rank", pc.negate(concepts["students"]))
+    concepts = sort_rows(concepts, ("item", "language", "rank", "concept", "concept_id"))
+    columns = [column for column in concepts.schema if column.name in schemas.CONCEPTS.names]
+    columns = [column if column.metadata else schemas.CONCEPTS.field(column.name) for column in columns]
+    sheets.append(_sheet("codebook", columns, iter([concepts])))
+    sheets.append(Sheet("key", ("sheet", "column", "meaning"), key + _key("codebook", columns)))
+    sheets.append(Sheet("notes", ("about", "note"), _notes(run)))
+    write_workbook(run.folder / "scores.xlsx", sheets)
+
+
+def _sorted_blocks(shards: Iterator[pa.Table]) -> Iterator[pa.Table]:
+    block: list[pa.Table] = []
+    rows = 0
+    for shard in shards:
+        if block and rows + len(shard) > SORTED_ROWS:
+            yield sort_rows(pa.concat_tables(block), _ROW_ORDER)
+            block, rows = [], 0
+        block.append(shard)
+        rows += len(shard)
+    yield sort_rows(pa.concat_tables(block), _ROW_ORDER)
+
+
+def _sheet(name: str, columns: list[pa.Field], blocks: Iterator[pa.Table]) -> Sheet:
+    header = [column.name for column in columns]
+    batches = (batch for block in blocks for batch in block.select(header).to_batches(max_chunksize=5000))
+    return Sheet(
+        name, header, (row for batch in batches for row in zip(*map(_cells, batch.columns), strict=True))
+    )
+
+
+def _cells(column: pa.Array) -> list[Any]:
+    cells: list[Any] = column.to_pylist()
+    if pa.types.is_string(column.type) and (pc.max(pc.binary_length(column)).as_py() or 0) > _LONGEST_CELL:
+        return [cell and _within_limit(cell) for cell in cells]
+    return cells
+
+
+def _within_limit(text: str) -> str:
+    units = text.encode("utf-16-le")
+    if len(units) <= 2 * _LONGEST_CELL:
+        return text
+    return units[: 2 * (_LONGEST_CELL - len(_CUT))].decode("utf-16-le", "ignore") + _CUT
+
+
+def _key(sheet: str, columns: list[pa.Field]) -> list[Sequence[str]]:
+    return [(sheet, column.name, schemas.description(column)) for column in columns]
+
+
+def _notes(run: Run) -> list[Sequence[str]]:
+    manifest = run.manifest
+    scope = (
+        "" if manifest.settings.scoring.pool_languages else " They compare students only within a language."
+    )
+    notes = [
+        ("study", manifest.settings.name),
+        ("data", manifest.settings.data_note),
+        *[("scores", note) for note in manifest.notes],
+        ("scores", f"z-scores, total and percentile place a student in the norms.{scope}"),
+        ("empty cells", "An empty score is missing, not zero. The note column says why."),
+        (
+            "row limit",
+            f"An Excel sheet holds {excel.MAX_ROWS:,} rows. A longer table continues on further sheets, "
+            'such as "ideas 2". No row is left out.',
+        ),
+        (
+            "cell limit",
+            f'An Excel cell holds {_LONGEST_CELL:,} characters. Longer text ends in "{_CUT.strip()}" here, '
+            "and is whole in the run's Parquet files.",
+        ),
+        (
+            "order",
+            f"Rows are sorted by school, wave, id and item. A table of over {SORTED_ROWS:,} rows is sorted "
+            "in blocks, each with whole students.",
+        ),
+        ("privacy", "This workbook holds students' ids, words and scores. Small groups are not suppressed."),
+        ("run", f"{manifest.run_id}, made {manifest.created}"),
+        ("norms", manifest.norms.id),
+    ]
+    return [(about, note) for about, note in notes if note]

@@ -1,0 +1,224 @@
+import html
+import os
+import re
+import shutil
+
+import numpy as np
+import pytest
+from scipy import stats
+
+from ideameter.records.storage import Location
+from ideameter.report.publish import publish
+from ideameter.runs.run import Run
+from tests.report.sample_runs import UNSEEN, answers, idea, make_run, read_table
+
+SCRIPT = "<script>document.title='ran'</script><img src=x onerror=\"document.title='ran'\">"
+
+
+def cohort():
+    return [
+        *answers("North", 30, gender="f", grade="5"),
+        *answers("South", 25, gender="m", grade="6"),
+        *answers("East", 12, gender="f", grade="6"),
+        *answers("Tiny", 3, gender="m", grade="5"),
+        idea("plain0", "lake", "asdfgh", school="North", gender="f", grade="5"),
+        idea("plain1", "lake", "a purple moon", 99, school="North", novel=True, review_reason="off-topic?"),
+    ]
+
+
+def text_of(folder):
+    page = (folder / "report.html").read_text(encoding="utf-8")
+    return " ".join(html.unescape(re.sub("<[^>]*>", " ", page.partition("<body>")[2])).split())
+
+
+@pytest.fixture(scope="module")
+def published(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("run")
+    settings = {"data_note": "Simulated data."}
+    run = make_run(folder, cohort(), rated=True, settings=settings, notes=["Something was left out."])
+    publish(run)
+    return folder, run
+
+
+def test_counts_add_up_to_the_run(published):
+    folder, run = published
+    counts = {row["what"]: int(row["count"]) for row in read_table(folder, "counts")}
+    for whole in ("input rows", "responses", "ideas"):
+        assert counts[whole] == sum(count for what, count in counts.items() if what.startswith(f"{whole}: "))
+    assert (counts["ideas"], counts["students"], counts["novel"]) == (run.manifest.counts.ideas, 70, 1)
+    assert [(row["reason"], row["example_1"]) for row in read_table(folder, "set_aside")] == [
+        ("keyboard mashing", "asdfgh")
+    ]
+    assert [(row["reason"], row["example_1"]) for row in read_table(folder, "flagged")] == [
+        ("off-topic?", "a purple moon")
+    ]
+
+
+def test_figures_agree_with_numpy_and_scipy(published):
+    folder, run = published
+    students = {name: np.array(values) for name, values in run.table("student_scores").to_pydict().items()}
+    total = next(row for row in read_table(folder, "distributions") if row["score"] == "total")
+    quartiles = [float(total[name]) for name in ("lower_quartile", "median", "upper_quartile")]
+    assert quartiles == pytest.approx(np.quantile(students["total"], [0.25, 0.5, 0.75]), abs=0.005)
+
+    north = next(
+        r for r in read_table(folder, "by_school") if (r["school"], r["score"]) == ("North", "total")
+    )
+    interval = stats.ttest_1samp(students["total"][students["school"] == "North"], 0).confidence_interval()
+    assert (float(north["low"]), float(north["high"])) == pytest.approx(tuple(interval))
+
+    covariance = np.cov([students[f"{score}_z"] for score in ("fluency", "flexibility", "originality")])
+    alpha = 1.5 * (1 - np.trace(covariance) / covariance.sum())
+    assert float(read_table(folder, "alpha")[0]["alpha"]) == pytest.approx(alpha)
+    assert f"three standardised scores was {alpha:.2f}" in text_of(folder)
+
+    rows = (
+        run.table("item_scores").sort_by([("school", "ascending"), ("student_id", "ascending")]).to_pylist()
+    )
+    r = np.corrcoef([[row["fluency"] for row in rows if row["item"] == item] for item in ("lake", "bike")])[
+        0, 1
+    ]
+    fluency = next(row for row in read_table(folder, "reliability") if row["score"] == "fluency")
+    assert float(fluency["reliability"]) == pytest.approx(2 * r / (1 + r))
+
+
+def test_concepts_count_students_not_mentions(tmp_path):
+    ideas = [idea(f"s{n}", "lake", f"the sun {n % 2}", 0) for n in range(12)]
+    ideas += [idea("s0", "lake", "sunshine", 0), idea("s1", "lake", "a volcano", 20)]
+    publish(make_run(tmp_path, ideas))
+    common, rare = read_table(tmp_path, "concepts")
+    assert (common["kind"], common["concept"], common["students"]) == ("common", "the sun 0", "12")
+    assert {common["example_1"], common["example_2"]} == {"the sun 1", "sunshine"}
+    assert (rare["kind"], rare["concept"], rare["rarity"]) == ("rare", "a volcano", "2")
+
+
+def test_a_small_school_and_its_complement_are_suppressed(published):
+    rows = read_table(published[0], "by_school")
+    for row in rows:
+        assert [bool(row[name]) for name in ("mean", "sd", "low", "high")] == [
+            row["school"] in ("North", "South")
+        ] * 4
+    assert {row["students"] for row in rows if row["school"] == "Tiny"} == {""}
+
+
+def test_a_grade_that_is_a_school_and_three_more_is_suppressed(published):
+    # Grade 5 is North and Tiny. Grade 6 would give grade 5 away.
+    assert {row["mean"] for row in read_table(published[0], "by_grade")} == {""}
+
+
+def test_a_small_form_is_not_revealed_by_the_other(tmp_path):
+    publish(
+        make_run(tmp_path, answers("A", 20, ["lake"], form="paper") + answers("B", 3, ["lake"], form="web"))
+    )
+    assert [row["fluency"] for row in read_table(tmp_path, "items")] == ["", ""]
+    assert "Students took different forms" in text_of(tmp_path)
+
+
+def test_a_small_school_is_not_revealed_by_the_mean_of_its_form(tmp_path):
+    sizes = {"A": (20, "paper"), "B": (3, "paper"), "C": (11, "web"), "D": (12, "web")}
+    ideas = [row for school, (n, form) in sizes.items() for row in answers(school, n, form=form)]
+    publish(make_run(tmp_path, ideas))
+    assert {row["school"] for row in read_table(tmp_path, "by_school") if row["mean"]} == {"C", "D"}
+
+
+def test_notes_and_unseen_items_are_marked(published):
+    folder, _ = published
+    for words in (
+        "Simulated data.",
+        "Something was left out.",
+        UNSEEN,
+        "predicted by the trained model rater",
+    ):
+        assert words in text_of(folder)
+    assert {row["item"]: row["note"] for row in read_table(folder, "items")} == {"bike": UNSEEN, "lake": ""}
+    for name in ("distributions", "by_school", "reliability"):
+        assert all(row["note"] for row in read_table(folder, name) if row["score"].startswith("rated"))
+
+
+def test_shards_and_row_order_change_nothing(published, tmp_path):
+    folder, run = published
+    for output in ("ideas", "item_scores", "student_scores"):
+        table = run.table(output)
+        (Location.of(tmp_path) / output / "part-0.parquet").write_table(table[::-1])
+    shutil.copytree(folder / "norms", tmp_path / "norms")
+    shutil.copy(folder / "run.json", tmp_path)
+    publish(Run.open(tmp_path))
+    for file in [folder / "report.html", *folder.glob("tables/*")]:
+        assert file.read_bytes() == (tmp_path / file.relative_to(folder)).read_bytes(), file.name
+
+
+@pytest.mark.parametrize(("pooled", "languages"), [(False, ["de", "zh"]), (True, [""])])
+def test_languages_are_reported_apart_unless_pooled(tmp_path, pooled, languages):
+    ideas = answers("Köln", 12, language="de") + answers("北京", 12, language="zh")
+    publish(make_run(tmp_path, ideas, settings={"scoring": {"pool_languages": pooled}}))
+    assert [
+        row["language"] for row in read_table(tmp_path, "distributions") if row["score"] == "total"
+    ] == languages
+    assert ("with languages pooled" in text_of(tmp_path)) == pooled
+
+
+@pytest.mark.parametrize(
+    ("ideas", "words"),
+    [
+        ([idea("1", "lake", "the sun", 0)], "group figures are suppressed"),
+        ([idea(str(n), "lake", "asdf") for n in range(12)], "0 were scored"),
+        (answers("North", 12, ["lake"]), "too few students for norms"),
+    ],
+    ids=["one student", "no ok idea", "one item without norms"],
+)
+def test_thin_runs_say_what_is_missing(tmp_path, ideas, words):
+    publish(make_run(tmp_path, ideas, normed=False))
+    assert words in text_of(tmp_path)
+    assert not re.search(r"\b(None|nan)\b", text_of(tmp_path))
+
+
+def test_methods_follow_the_settings(tmp_path):
+    norms = {"id": "n", "fitted_here": False, "edited_codebook": True, "students": 1234}
+    scoring = {"rare_below": 0.07, "uncommon_below": 0.125, "split": False, "concept_similarity": 0.4}
+    encoder = {"model": "/home/someone/my-encoder", "revision": "abc"}
+    publish(make_run(tmp_path, answers(None, 2), settings={"scoring": scoring}, norms=norms, encoder=encoder))
+    methods = text_of(tmp_path).rpartition("Methods")[2]
+    for words in (
+        "under 7%",
+        "under 12.5%",
+        "one idea",
+        "of 0.4",
+        "1,234",
+        "people wrote",
+        "encoder my-encoder",
+    ):
+        assert words in methods
+    assert "its own norm group" not in methods
+
+
+def test_text_stays_text_in_a_browser(tmp_path):
+    chromium = shutil.which("chromium") or shutil.which("chromium-browser")
+    if not chromium and not os.environ.get("CI"):
+        pytest.skip("chromium is not installed")
+    from playwright.sync_api import sync_playwright
+
+    labels = dict.fromkeys(("language", "wave", "form", "gender"), SCRIPT)
+    ideas = answers(SCRIPT, 12, [SCRIPT, "$x_$ 湖"], word=SCRIPT, **labels)
+    ideas.append(idea(f"{SCRIPT}0", SCRIPT, SCRIPT, school=SCRIPT, reason=SCRIPT, **labels))
+    settings = {"name": f"</title>{SCRIPT}", "data_note": SCRIPT}
+    publish(make_run(tmp_path, ideas, settings=settings, notes=[SCRIPT], prompts={SCRIPT: [f"Why {SCRIPT}"]}))
+
+    address = (tmp_path / "report.html").as_uri()
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(
+            executable_path=chromium, args=["--disable-gpu", "--disable-quic"]
+        )
+        # The escaping must hold by itself, with no help from the page's policy.
+        page = browser.new_page(bypass_csp=True, offline=True)
+        requests = []
+        page.on("request", lambda request: requests.append(request.url))
+        page.goto(address)
+        assert page.title() == settings["name"]
+        assert page.locator("script, [onerror]").count() == 0
+        assert f"{SCRIPT} idea 0" in page.inner_text("main")
+        assert "$x_$ 湖" in page.inner_text("main")
+        assert page.evaluate("[...document.images].map(image => image.naturalWidth > 0 && !!image.alt)") == [
+            True
+        ]
+        assert "default-src 'none'" in page.get_attribute("meta[http-equiv]", "content")
+        assert [url for url in requests if not url.startswith("data:")] == [address]

@@ -1,0 +1,65 @@
+import openpyxl
+
+from ideameter.records import schemas
+from ideameter.report import workbook
+from ideameter.report.workbook import write_scores
+from ideameter.tables import excel
+from tests.report.sample_runs import UNSEEN, answers, idea, make_run
+
+
+def written(folder, ideas, **options):
+    write_scores(make_run(folder, ideas, **options))
+    return openpyxl.load_workbook(folder / "scores.xlsx")
+
+
+def records(sheet):
+    header, *rows = sheet.values
+    return [dict(zip(header, row, strict=True)) for row in rows]
+
+
+def test_every_column_is_there_and_explained(tmp_path):
+    options = {"rated": True, "settings": {"data_note": "Simulated."}, "notes": ["Left out."]}
+    book = written(tmp_path, answers("North", 3), **options)
+    assert book.sheetnames == ["students", "items", "ideas", "codebook", "key", "notes"]
+    columns = [(name, column) for name in book.sheetnames[:4] for column in next(book[name].values)]
+    assert [(row["sheet"], row["column"]) for row in records(book["key"]) if row["meaning"]] == columns
+    assert set(next(book["ideas"].values)) == {*schemas.IDEAS.names, *schemas.RATED_IDEAS.names}
+    for name in ("students", "items", "ideas"):
+        assert UNSEEN in [row["rated_note"] for row in records(book[name])]
+    assert {"Simulated.", "Left out."} <= {row["note"] for row in records(book["notes"])}
+
+
+def test_text_stays_text(tmp_path):
+    texts = ["=1+1", "{=SUM(A1)}", "007", "1e5", "http://example.org", "<r><t>x</t></r>", "湖水"]
+    book = written(tmp_path, [idea("007", "lake", text, n) for n, text in enumerate(texts)])
+    assert [(row["student_id"], row["text"]) for row in records(book["ideas"])] == [("007", t) for t in texts]
+    assert {cell.data_type for sheet in book for row in sheet for cell in row} <= {"s", "n", "b"}
+
+
+def test_rows_are_in_natural_order(tmp_path):
+    students = [("2", "s2"), ("2", "S3"), ("2", "s10"), ("10", "7"), ("10", "008"), (None, "1")]
+    ideas = [idea(student, "lake", "sun", 0, school=school) for school, student in students[::-1]]
+    for name in ("students", "items", "ideas"):
+        assert [
+            (row["school"], row["student_id"]) for row in records(written(tmp_path, ideas)[name])
+        ] == students
+
+
+def test_no_row_is_lost_past_the_limits(tmp_path, monkeypatch):
+    monkeypatch.setattr(excel, "MAX_ROWS", 41)
+    monkeypatch.setattr(workbook, "SORTED_ROWS", 10)
+    ideas = answers("North", 15)
+    book = written(tmp_path, ideas)
+    parts = [records(sheet) for sheet in book if sheet.title.startswith("ideas")]
+    assert len(parts) > 1
+    assert len({row["idea_id"] for part in parts for row in part}) == len(ideas)
+
+
+def test_text_past_the_cell_limit_is_marked_as_cut(tmp_path):
+    texts = ["湖" * 32_767, "a" * 32_768, "🚲" * 20_000]
+    book = written(tmp_path, [idea("1", "lake", text) for text in texts])
+    assert [row["text"] for row in records(book["ideas"])] == [
+        texts[0],
+        "a" * 32_761 + " [cut]",
+        "🚲" * 16_380 + " [cut]",
+    ]
