@@ -8,6 +8,16 @@ def best_device() -> torch.device:
     return torch.device("cuda" if torch.cuda.is_available() else "cpu")
 
 
+def has_fast_bfloat16(device: torch.device) -> bool:
+    """Whether the hardware computes in bfloat16 itself. Emulated, it is a hundred times slower."""
+    if device.type == "cuda":
+        return torch.cuda.is_bf16_supported(including_emulation=False)
+    features = torch.cpu.get_capabilities()
+    # ATEN_CPU_CAPABILITY can hold torch below what the CPU offers.
+    in_use = torch.backends.cpu.get_cpu_capability() == "AVX512"
+    return in_use and bool(features.get("avx512_bf16") or features.get("amx_bf16"))
+
+
 def for_inference(network: nn.Module, device: torch.device) -> nn.Module:
     """Freeze a float32 network on a device. It can no longer be trained or saved."""
     network = network.eval().requires_grad_(False).to(device)

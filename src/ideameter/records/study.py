@@ -6,18 +6,14 @@ from collections.abc import Mapping
 from typing import Any, Self, get_args
 
 import yaml
-from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
+from pydantic import Field, ValidationError, model_validator
 
 from ideameter.records.errors import InputError
+from ideameter.records.section import Section
 from ideameter.records.storage import Location, Place
+from ideameter.records.training import Training
 
 DEFAULT_ENCODER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
-
-
-class Section(BaseModel):
-    model_config = ConfigDict(
-        extra="forbid", frozen=True, use_attribute_docstrings=True, coerce_numbers_to_str=True
-    )
 
 
 class Columns(Section):
@@ -67,6 +63,8 @@ class Reading(Section):
     """The Excel sheet that holds the answers."""
     missing: list[str] = []
     """Cell values that mean no answer."""
+    students_span_files: bool = False
+    """One student's answers to an item may stand in several files. Otherwise that is an ambiguous id."""
 
 
 class Scoring(Section):
@@ -82,14 +80,19 @@ class Scoring(Section):
     """A concept given by under this share of students earns 1 point."""
     pool_languages: bool = False
     """Keep one codebook and one scale for all languages."""
-    concept_similarity: float = Field(0.25, gt=0, lt=1)
+    concept_similarity: float = Field(0.275, gt=0, lt=1)
     """How alike ideas must be to share a concept. Higher values make more, narrower concepts."""
     max_categories: int = Field(24, ge=1)
     """The most categories that an item's codebook learns."""
-    review_share: float = Field(0.045, ge=0, lt=1)
+    review_share: float = Field(0.05, ge=0, lt=1)
     """The share of the norms' ideas, furthest from their item, that are flagged as perhaps off-topic."""
-    sample_ideas: int = Field(5000, ge=100, le=20000)
+    sample_ideas: int = Field(5000, ge=100, le=10000)
     """The most ideas that one codebook is learned from. Counts always come from everyone."""
+
+    @property
+    def fewest_in_form(self) -> int:
+        """A mean and SD need fewer students than a 5% share does."""
+        return min(self.min_students, 20)
 
     @model_validator(mode="after")
     def _edges_in_order(self) -> Self:
@@ -129,6 +132,7 @@ class Study(Section):
     scoring: Scoring = Scoring()
     encoder: Encoder = Encoder()
     report: Reporting = Reporting()
+    training: Training = Training()
 
     @classmethod
     def load(cls, source: "StudySource") -> "Study":
@@ -146,9 +150,11 @@ class Study(Section):
             cause = " ".join(str(error).replace('in "<byte string>", ', "at ").split())
             raise InputError(f"{file}: not valid YAML ({cause}). Correct it and save it as UTF-8.") from error
         study = cls._validated(content or {}, str(file))
-        beside = file.parent / study.encoder.model
-        if not os.path.isabs(study.encoder.model) and beside.is_folder():  # noqa: PTH117
-            return study.model_copy(update={"encoder": Encoder(model=beside.path)})
+        if folder := _folder_beside(file, study.encoder.model):
+            study = study.model_copy(update={"encoder": Encoder(model=folder)})
+        if folder := _folder_beside(file, study.training.encoder):
+            training = study.training.model_copy(update={"encoder": folder})
+            study = study.model_copy(update={"training": training})
         return study
 
     @classmethod
@@ -180,6 +186,13 @@ class _TextLoader(yaml.BaseLoader):
             seen.add(str(key.value))
         node.value = [(key, value) for key, value in node.value if not _is_unset(value)]
         return super().construct_mapping(node, deep)
+
+
+def _folder_beside(file: Location, model: str | None) -> str | None:
+    """The local model that a relative name in a study file means, if there is one."""
+    if not model or os.path.isabs(model) or not (file.parent / model).is_folder():  # noqa: PTH117
+        return None
+    return (file.parent / model).path
 
 
 def _is_unset(node: yaml.Node) -> bool:

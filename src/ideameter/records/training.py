@@ -1,0 +1,48 @@
+"""The study file's settings for `train` and `tune`. Whatever is left unset follows the preset."""
+
+from typing import Annotated, Literal
+
+from pydantic import Field, PositiveInt
+
+from ideameter.records.section import Section
+
+Preset = Literal["quick", "standard", "best", "paper"]
+Method = Literal["optuna", "grid"]
+Positive = Annotated[float, Field(gt=0, allow_inf_nan=False)]
+
+
+class Search(Section):
+    """What `tune` tries, and for how long. A grid tries every listed value."""
+
+    method: Method = "optuna"
+    """optuna, which stops poor trials early, or grid."""
+    trials: PositiveInt | None = None
+    """The most trials. With no budget at all, Optuna runs 20 and a grid runs whole."""
+    minutes: Positive | None = None
+    """The most minutes of searching."""
+    learning_rate: list[Positive] = []
+    """Optuna draws between the lowest and the highest, on a log scale."""
+    batch_size: list[PositiveInt] = []
+    """The batch sizes to choose from."""
+    epochs: list[PositiveInt] = []
+    """Optuna draws between the lowest and the highest."""
+
+
+class Training(Section):
+    """How an originality model is trained."""
+
+    preset: Preset = "standard"
+    """quick, standard, best or paper."""
+    encoder: str | None = None
+    """A Hugging Face model name or a local folder, in place of the preset's encoders."""
+    learning_rate: Positive | None = None
+    """The peak learning rate of fine-tuning."""
+    batch_size: PositiveInt | None = None
+    """Ideas in a step, over all workers."""
+    epochs: PositiveInt | None = None
+    """The most passes over the training ideas."""
+    patience: PositiveInt | None = None
+    """Stop after this many epochs without a lower validation error."""
+    seed: int = Field(0, ge=0, lt=2**31)
+    """Decides the split and the order of batches."""
+    search: Search = Search()
