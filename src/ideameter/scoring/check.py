@@ -158,7 +158,7 @@ def _whole_students(responses: pa.Table) -> Iterator[pa.Table]:
 
 def _file_lines(file: ResponseFile, tally: Tally) -> Iterator[str]:
     layout = file.layout
-    used = {role: (column,) for role, column in layout.roles.items()}
+    used: dict[str, tuple[int, ...]] = {role: (column,) for role, column in layout.roles.items()}
     used |= {"response": layout.answers} if layout.answers else {}
     used |= {f"item {shown(item, 30)}": columns for item, columns in layout.items.items()}
     shape = "a student" if layout.items else "an idea" if "modality" in layout.roles else "a response"
@@ -169,7 +169,7 @@ def _file_lines(file: ResponseFile, tally: Tally) -> Iterator[str]:
     taken = {column for columns in used.values() for column in columns}
     if ignored := [name or "(no name)" for column, name in enumerate(file.header) if column not in taken]:
         yield f"  {'ignored':<{width}}  {listed(ignored, 40)}"
-    yield f"  {_count(tally.rows, 'row')}: {tally.rows_used:,} used, with {_count(tally.responses, 'response')}"
+    yield f"  {_count(tally.rows, 'row')}: {tally.rows_used:,} used, {_count(tally.responses, 'response')}"
     for reason, rows in tally.rows_left_out.most_common():
         yield f"  {_count(rows, 'row')} left out: {reason}"
 

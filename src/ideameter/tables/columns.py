@@ -65,8 +65,13 @@ def candidate_columns(grid: Grid, role: str, taken: set[int]) -> list[int]:
     keys = [name_key(name) for name in grid.header]
     if role == "response" and holds_ready_ideas(grid):
         own = "text"
-    for group in (own, getattr(grid.export, role, ""), *others):
-        found = [i for name in group.split() for i, key in enumerate(keys) if key == name and i not in taken]
+    if grid.export and role == "student_id":
+        others[0] = f"{grid.export.student_id} {others[0]}"
+    if grid.export and role == "language":
+        others += grid.export.language.split()
+    for group in (own, *others):
+        names = dict.fromkeys(group.split())
+        found = [i for name in names for i, key in enumerate(keys) if key == name and i not in taken]
         if found:
             require_single(grid, [i for i in found if keys[i] == keys[found[0]]])
             return found

@@ -24,8 +24,8 @@ def open_delimited(file: Location, encoding: str, names: Names) -> Table:
     head = [line[:MAX_CELL] for line in islice(read_lines(file, encoding), HEAD_ROWS)]
     declared = _DECLARATION.fullmatch(head[0]) if head else None
     separator = declared[1] if declared else max(_SEPARATORS, key=partial(_fit, head, names))
-    # Spaces after separators are layout only where a line has them throughout, as its header then does.
-    spaced = any(line.count(separator) == line.count(f"{separator} ") > 0 for line in head)
+    header = next((line for line in head if names.is_header(_cells(line, separator))), "".join(head[:1]))
+    spaced = header.count(separator) == header.count(f"{separator} ") > 0
     return Table(
         f"text in {encoding}, separated by {_SEPARATORS.get(separator, separator)}",
         partial(_records, file, encoding, separator, spaced=spaced, declared=bool(declared)),

@@ -18,8 +18,9 @@ class Export:
     #: The tool's own id and language columns.
     student_id: str
     language: str
-    #: Columns that give the tool away.
+    #: Columns that give the tool away: one of the first kind, with one more of either.
     markers: str
+    hints: str = ""
     #: The tool's further columns, none of them a question.
     others: str = ""
     missing: tuple[str, ...] = ()
@@ -27,19 +28,21 @@ class Export:
     trials: dict[str, re.Pattern[str]] = field(default_factory=dict)
 
     def matches(self, keys: set[str]) -> bool:
-        return len(keys.intersection(self.markers.split())) >= 2
+        markers = keys.intersection(self.markers.split())
+        return bool(markers) and len(markers | keys.intersection(self.hints.split())) >= 2
 
     def owns(self, key: str) -> bool:
-        return key in f"{self.student_id} {self.language} {self.markers} {self.others}".split()
+        return key in f"{self.student_id} {self.language} {self.markers} {self.hints} {self.others}".split()
 
 
 QUALTRICS = Export(
     "Qualtrics",
     student_id="responseid",
     language="userlanguage qlanguage",
-    markers="responseid responseset recordeddate distributionchannel userlanguage startdate ipaddress "
-    "durationinseconds recipientlastname externalreference",
-    others="enddate status progress finished externaldatareference",
+    markers="responseid responseset recordeddate distributionchannel",
+    hints="startdate ipaddress userlanguage durationinseconds recipientlastname externalreference",
+    others="enddate status progress finished externaldatareference recipientfirstname recipientemail name "
+    "emailaddress locationlatitude locationlongitude locationaccuracy",
     trials={
         "status": re.compile(r"1|2|9|17|.*(preview|test|vorschau|预览|测试).*", re.IGNORECASE),
         "distributionchannel": re.compile(r"preview|test", re.IGNORECASE),
@@ -58,7 +61,8 @@ EXPORTS = (
         "SoSci Survey",
         student_id="case",
         language="language",
-        markers="case serial questnnr ref",
+        markers="serial questnnr",
+        hints="case ref",
         others="mode started lastdata finished qviewer lastpage maxpage missing missrel mailsent status",
         missing=("-9", "-1"),
         trials={"mode": re.compile(r"pretest|orgtest|admin|debug", re.IGNORECASE)},

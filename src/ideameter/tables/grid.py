@@ -230,6 +230,14 @@ def _header_rows(head: list[Record], names: Names) -> tuple[list[Record], Export
         export = find_export(cells)
         if not export and not names.is_header(cells):
             continue
+        if (
+            not export
+            and below
+            and names.is_header(below[0])
+            and "" in cells
+            and names.count(below[0]) >= names.count(cells)
+        ):
+            continue  # Group names, such as "Student" and "Answers", above the columns' own.
         if described := [offset for offset, row in enumerate(below) if _is_import_ids(row)]:
             return head[index : index + 2 + described[0]], QUALTRICS
         if (

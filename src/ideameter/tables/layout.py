@@ -1,6 +1,7 @@
 """Where a file keeps its students, items and answers."""
 
 from dataclasses import dataclass, field
+from itertools import islice
 
 from ideameter.records.errors import InputError
 from ideameter.records.study import Columns, Study
@@ -53,7 +54,7 @@ def find_layout(grid: Grid, study: Study) -> Layout:
     answers = (roles.pop("response"),) if "response" in roles else _numbered_answers(grid, study)
     if names_item and answers:
         return Layout(roles, answers, rival_ids=rivals)
-    if "item" in roles and not claimed:
+    if "item" in roles and not claimed and not grid.export:
         raise _missing(grid, "response", "holds the answers")
     if answers and not listed_columns and len(study.items) == 1:
         return Layout(roles, answers, rival_ids=rivals)
@@ -66,10 +67,10 @@ def find_layout(grid: Grid, study: Study) -> Layout:
     if not grid.export:
         items |= {q.name: q.columns for q in questions if q.numbered and q.objection in (None, "is empty")}
     if not items:
-        if names_item:
-            raise _missing(grid, "response", "holds the answers")
-        if len(answers) == 1:
+        if len(answers) == 1 and not grid.export:
             raise _missing(grid, "item", "names the item")
+        if not answers and not grid.export and (names_item or _ids_repeat(grid, roles)):
+            raise _missing(grid, "response", "holds the answers")
         raise study_needed(grid, study, roles["student_id"], questions)
     for own in items.values():
         for column in own:
@@ -84,6 +85,12 @@ def find_layout(grid: Grid, study: Study) -> Layout:
     ]
     prompts = {q.name: q.prompt for q in questions if q.name in items and q.prompt}
     return Layout(roles, items=items, prompts=prompts, rival_ids=rivals, notes=tuple(notes))
+
+
+def _ids_repeat(grid: Grid, roles: dict[str, int]) -> bool:
+    """Whether students have several rows each, as in a long file."""
+    students = [tuple(cells[i] for i in roles.values()) for _, cells in islice(grid.rows(), 200)]
+    return len(set(students)) < 0.75 * len(students)
 
 
 def _columns_for(grid: Grid, columns: Columns) -> Columns:

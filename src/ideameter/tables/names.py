@@ -74,8 +74,12 @@ class Names:
         known = [roles for roles in map(self.roles, cells) if roles]
         found = set().union(*known)
         is_long = "response" in found and len(known) >= 2
-        is_wide = "student_id" in found and any(numbered(cell.strip()) for cell in cells)
+        boxes = [parts["gap"] for cell in cells if (parts := numbered(cell.strip()))]
+        is_wide = "student_id" in found and ("_" in boxes or len(boxes) > 1)
         return is_long or is_wide or find_export(cells) is not None
+
+    def count(self, cells: list[str]) -> int:
+        return sum(bool(self.roles(cell)) for cell in cells)
 
     def is_header(self, cells: list[str]) -> bool:
         found = set().union(*map(self.roles, cells))

@@ -8,7 +8,8 @@ _DETAILS = (
     r"|(tele)?phone|telefon(nummer)?|tel|mobile|handy(nummer)?"
     r"|birth(day|date|place)?|dob|geburts(tag|datum|ort)|age|alter|gender|geschlecht"
     r"|initials|signature|unterschrift"
-    r"|post(al)? ?code|zip|plz|wohnort|school|schule|class|klasse|teacher|lehrer(in)?|lehrkraft|code|password|id"
+    r"|post(al)? ?code|zip|plz|wohnort"
+    r"|school|schule|class|klasse|teacher|lehrer(in)?|lehrkraft|code|password|id"
 )
 _LABELS = (
     r"ip(addr(ess)?)?|location|standort|ort|street|stra(ß|ss)e|city|town|stadt|country|lat(itude)?|lon(gitude)?|gps"
@@ -46,7 +47,7 @@ def asks_personal(text: str) -> bool:
     for part in re.split(r" - |[\[\]—]", text[:500]):
         words = re.sub(r"(?<=[a-z])(?=[A-Z])|[_\d]+", " ", part).strip()
         is_label = len(words.split()) <= 3 and len(re.findall(r"[\u4e00-\u9fff]", words)) <= 8
-        if (_IN_NAME if is_label else _IN_SENTENCE).search(words):
+        if _IN_SENTENCE.search(words) or (is_label and _IN_NAME.search(words)):
             return True
     return False
 

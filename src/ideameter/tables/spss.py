@@ -14,11 +14,10 @@ from ideameter.tables.cells import Record, Table, cell_text
 from ideameter.tables.names import Names
 
 MAX_VALUES = 100_000_000
-_RATING = re.compile(r"rat(er|ing)[\W_]*\d+|rating|score", re.IGNORECASE)
 
 
 def open_spss(file: Location, encoding: str | None, names: Names) -> Table:
-    """User-missing codes are empty, and codes become their labels except in ids and ratings."""
+    """User-missing codes are empty. Items, schools and so on get their labels, but not ids or ratings."""
     _, meta = _read(file, encoding, metadataonly=True)
     header = meta.column_names
     if (meta.number_rows or 0) * len(header) > MAX_VALUES:
@@ -28,7 +27,7 @@ def open_spss(file: Location, encoding: str | None, names: Names) -> Table:
     labels = {
         name: by_code
         for name, by_code in meta.variable_value_labels.items()
-        if "student_id" not in names.roles(name) and not _RATING.fullmatch(name)
+        if names.roles(name) and "student_id" not in names.roles(name)
     }
 
     @cache
@@ -44,7 +43,7 @@ def open_spss(file: Location, encoding: str | None, names: Names) -> Table:
     coded = [
         i
         for i, name in enumerate(header)
-        if name in labels and meta.readstat_variable_types[name] != "string"
+        if name in meta.variable_value_labels and meta.readstat_variable_types[name] != "string"
     ]
     return Table("SPSS", records, header, [label or "" for label in meta.column_labels], frozenset(coded))
 
