@@ -1,7 +1,7 @@
 """The validity gate: junk caught, real answers set aside, and time an idea.
 
-All junk is model-written or generated. "Real" answers are every row of each set, so the few that are themselves
-junk count against the gate. `--show` lists the mistakes.
+All junk is model-written or generated; only `held_out` played no part in making the rules. "Real" answers are
+every row of each set, so the few that are junk count against the gate. `--show` lists the mistakes.
 """
 
 import argparse
@@ -19,7 +19,7 @@ from ideameter.scoring.splitting import split_ideas
 from ideameter.scoring.validity import judge
 
 JUNK = Path(__file__).parent / "junk"
-SEEDS = {"development": 1, "held_out": 2}
+SEEDS = {"development_1": 1, "development_2": 2, "development_3": 3, "held_out": 4}
 REAL = [
     "sctt/cohort.csv",
     "rated/de.csv",
@@ -32,13 +32,25 @@ REAL = [
     "validity/design_problems.csv",
 ]
 PROMPTS = {
-    "development": ["Name as many uses for a paper clip as you can.", "Warum ist der See so warm?", "筷子"],
-    "held_out": [
+    "development_1": ["Name as many uses for a paper clip as you can.", "Warum ist der See so warm?", "筷子"],
+    "development_2": [
         "Why might the ice on one pond melt sooner than on another? Give as many reasons as you can.",
         "Wie könnte man herausfinden, ob Fische schlafen? Nenne möglichst viele Versuche.",
         "如果地球上没有了重力，世界会变成什么样？请写出尽可能多的想法。",
         "brick",
         "Konservendose",
+    ],
+    "development_3": [
+        "A creative experiment for testing whether plants can hear is",
+        "Was würde passieren, wenn es keinen Mond gäbe?",
+        "请你想一想，一块玻璃在科学上有哪些用途？",
+        "paper clip",
+    ],
+    "held_out": [
+        "List as many scientific uses for an empty plastic bottle as you can.",
+        "Wie kann man prüfen, welche von zwei Servietten besser ist?",
+        "请设计一台摘苹果的机器，并写出它各部分的作用。",
+        "Ziegelstein",
     ],
 }
 KEYBOARDS = [("qwertyuiop", "asdfghjkl;", "zxcvbnm,."), ("qwertzuiopü", "asdfghjklöä", "yxcvbnm,.")]
@@ -89,16 +101,21 @@ def random_junk(name, count=40):
 
 
 def report_junk(name, show):
-    totals, missed = Counter(), defaultdict(list)
+    totals, missed, doubted = Counter(), defaultdict(list), 0
     for kind, text, prompt in [*written_junk(name), *prompt_copies(name), *random_junk(name)]:
         totals[kind] += 1
         # As in a run, a cell is split first, and it is caught only if no part of it counts.
-        if not all(judge(idea, prompt).invalid for idea in split_ideas(text) or [text]):
+        verdicts = [judge(idea, prompt) for idea in split_ideas(text) or [text]]
+        if not all(verdict.invalid for verdict in verdicts):
+            doubted += all(verdict.invalid or verdict.doubt for verdict in verdicts)
             missed[kind].append(text)
     caught = totals.total() - sum(map(len, missed.values()))
-    print(
-        f"\n{name} junk (model-written or generated): {caught} of {totals.total()} caught, {caught / totals.total():.1%}"
-    )
+    print(f"\n{name} junk: {caught} of {totals.total()} caught, {caught / totals.total():.1%}")
+    for origin, generated in (("written or copied", False), ("random", True)):
+        kinds = [kind for kind in totals if kind.startswith("random") == generated]
+        total, misses = sum(totals[kind] for kind in kinds), sum(len(missed[kind]) for kind in kinds)
+        print(f"  {origin}: {total - misses} of {total}, {1 - misses / total:.1%}")
+    print(f"  {doubted} more count but are flagged for review")
     for kind, total in totals.items():
         print(
             f"  {kind:22} {total - len(missed[kind]):3} of {total:3}",

@@ -1,6 +1,6 @@
 """Rebuild the letter statistics by which the validity gate tells words from keyboard mashing.
 
-They come from the default encoder's vocabulary: word pieces of about a hundred languages, and nobody's answers.
+They come from the default encoder's vocabulary: word pieces of about a hundred languages.
 """
 
 import json

@@ -37,6 +37,8 @@ _INITIAL_BITS = 3.9
 _HAN_ARTEFACTS = re.compile(
     "阿斯[顿蒂达]|斯蒂芬|撒旦|士大夫|阿萨德|范德萨|阿达|撒地方|撒打|手动阀|实打实|锟斤拷"
 )
+#: Characters that such keyboards favour, and that prose seldom needs.
+_HAN_SYLLABLES = frozenset("阿啊撒萨弗芬蒂")
 
 _RUN = re.compile(r"[\u3400-\u9fff]+|[^\W_\u3400-\u9fff]+")
 _HAN = re.compile(r"[\u3400-\u9fff]+")
@@ -49,13 +51,12 @@ _HELD_KEY = re.compile(r"(.)\1{2,}")
 _MASHED, _SUSPECT = 10.0, 7.5
 #: Evidence that each further word must bring, since short real words and acronyms have a little.
 _PER_WORD = 3.0
+#: The evidence at which short pieces, joined, are taken for mashing.
 _MASHED_TOGETHER = 15.0
 #: The cost of starting a new part within a word.
 _COMPOUND_BITS = 3.0
 #: What an umlaut costs beyond its plain vowel.
 _UMLAUT_BITS = 2.0
-#: Evidence forgiven for each letter past the eighth, since long words collect typos and odd joints.
-_PER_LETTER = 0.5
 
 
 class Mashing(Enum):
@@ -69,7 +70,7 @@ def mashing(text: str) -> Mashing:
     runs = _RUN.findall(unicodedata.normalize("NFKC", text))
     evidence = {run: _evidence(run) for run in runs if not run.isdigit()}
     strongest = max(evidence.values(), default=0)
-    has_word = any(bits < 0 and len(run.encode()) > 3 for run, bits in evidence.items())
+    has_word = any(map(_is_plain_word, runs))
     if evidence and not has_word:
         total = sum(evidence.values()) - _PER_WORD * (len(evidence) - 1)
         if min(strongest, total) >= _MASHED or _are_mashed_together(runs, text):
@@ -82,13 +83,22 @@ def is_mashed(word: str) -> bool:
     return _evidence(word) >= _MASHED
 
 
+def _is_plain_word(run: str) -> bool:
+    """Short pieces of mashing look like words by chance, above all those from one row of keys."""
+    if run.isdigit() or len(run.encode()) <= 3:
+        return False
+    return _evidence(run) < (-2 if _in_one_row(run.lower()) else 0)
+
+
 def _are_mashed_together(runs: list[str], text: str) -> bool:
     """Mashing hits the space bar and punctuation too, which leaves pieces too short to judge alone."""
     strays = len(_STRAY_KEY.findall(text))
     acronyms = len(runs) <= 3 and (any(map(str.isupper, runs)) or max(map(len, runs)) <= 3)
-    if len(runs) < 2 or (acronyms and not strays):
+    joined = "".join(runs)
+    signs = strays + _in_one_row(joined.lower())
+    if len(runs) < 2 or (acronyms and not signs):
         return False
-    return _evidence("".join(runs)) + 5 * min(strays, 2) >= _MASHED_TOGETHER
+    return _evidence(joined) + 4 * min(signs, 2) >= _MASHED_TOGETHER
 
 
 def fold(text: str) -> str:
@@ -106,15 +116,15 @@ def _evidence(run: str) -> float:
     word = _HELD_KEY.sub(r"\1", _DIGITS.sub("", run).lower())
     if not _TYPED.fullmatch(word):
         return -_MASHED
-    bits = _language_cost(word) - _typing_cost(word) - _PER_LETTER * max(0, len(word) - 8)
+    bits = _language_cost(word) - _typing_cost(word)
     # Formulae such as C6H12O6 are in capitals; elsewhere, strewn digits and capitals point to mashing.
     if not run.isupper():
         bits += min(8, 4 * max(0, len(_STREWN.findall(run)) - 1))
     if len(word) > 4 and _is_pronounceable(word):
         bits -= 3
     slides = len(word) > 2 and all(map(_is_next, word, word[1:]))
-    if len(word) >= 6 and word == word[: len(word) // 2] * 2 and _in_one_row(word):
-        return bits + _MASHED
+    if len(word) >= 6 and word == word[: len(word) // 2] * 2:
+        return bits + (_MASHED if _in_one_row(word) else 4)
     if slides and len(set(word)) == len(word):
         return bits + 2
     return min(bits, _SUSPECT) if _may_be_acronym(run, word) else bits
@@ -129,6 +139,8 @@ def _may_be_acronym(run: str, word: str) -> bool:
     """Such as lkw, fmri, LGBTQ or NaHCO3. Four keys of one row are not taken for one."""
     if len(word) > 3 and _in_one_row(word):
         return False
+    if len(run) > 5 and not run.isupper() and not run.islower():
+        return False
     return len(word) <= 4 or (len(word) == 5 and not run[1:].islower())
 
 
@@ -139,12 +151,13 @@ def _in_one_row(word: str) -> bool:
 def _han_evidence(characters: str) -> float:
     """A pinyin keyboard turns each mashed key into a character with that initial."""
     rare = sum(not _is_everyday(character) for character in characters)
-    by_rarity = 5.5 * rare - 0.5 * (len(characters) - rare)
+    by_rarity = 6 * rare - 0.3 * (len(characters) - rare)
     keys = "".join(map(_initial, characters)).replace("?", "")
     by_keys = _INITIAL_BITS * len(keys) - _typing_cost(keys) - 2 * (len(characters) - len(keys))
     pairs = list(pairwise(characters))
-    stutters = len(set(pairs)) < len(pairs)
+    stutters = min(2, len(pairs) - len(set(pairs)))
     by_keys += 6 * len(_HAN_ARTEFACTS.findall(characters)) + 3 * stutters
+    by_keys += 2 * (not _HAN_SYLLABLES.isdisjoint(characters))
     return max(by_rarity, by_keys) if rare else by_keys
 
 

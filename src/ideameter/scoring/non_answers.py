@@ -1,6 +1,7 @@
 """Recognising "I don't know", its relatives and filler, from the phrases in `non_answers.yaml`."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterator
 from functools import cache, lru_cache
 from importlib.resources import files
@@ -10,26 +11,54 @@ import yaml
 
 NO_ANSWER, FILLER, _PADDING = "no answer", "filler", "padding"
 PADDED_FILLER = "padded filler"
+_NEGATION, _KNOWING, _NOT_KNOWING = "negation", "knowing", "not knowing"
+_STOCK = {NO_ANSWER, FILLER, _PADDING}
 _HELD_KEY = re.compile(r"([a-z])\1{2,}")
 _UMLAUTS = str.maketrans({"ä": "a", "ö": "o", "ü": "u", "ß": "ss"})
 _MOST_WORDS, _MOST_WORDS_IN_A_PHRASE = 40, 8
 _LONGEST_MISSPELT = 26
 #: Real answers that happen to read as phrases.
-_LOOKALIKES = {"no one", "no man", "kaplan", "真空", "空了", "空的"}
+_LOOKALIKES = {"noone", "noman", "kaplan", "真空", "空了", "空的"}
+#: First words that make a text a claim or a question about something else: "it can't answer".
+_ABOUT_A_THING = {
+    "it",
+    "its",
+    "can",
+    "could",
+    "would",
+    "will",
+    "is",
+    "are",
+    "how",
+    "why",
+    "es",
+    "man",
+    "能",
+    "会",
+    "有",
+}
+_LOREM = "loremipsumdolorsitametconsectetur"
 
 
 def non_answer(words: list[str]) -> str | None:
     """The kind of phrases that the words consist of from start to end, if they do."""
-    if words[:2] == ["lorem", "ipsum"]:
+    letters = "".join(words)
+    if letters.startswith("loremipsum") and _LOREM.startswith(letters[: len(_LOREM)]):
         return FILLER
-    if len(words) > _MOST_WORDS or " ".join(words) in _LOOKALIKES:
+    if len(words) > _MOST_WORDS or letters in _LOOKALIKES:
         return None
     readings = _readings(words)
-    if any(NO_ANSWER in kinds for kinds in readings) or _is_misspelt("".join(words)):
+    if any(NO_ANSWER in kinds and kinds <= _STOCK for kinds in readings) or _is_misspelt(letters):
+        return NO_ANSWER
+    if words and words[0] not in _ABOUT_A_THING and any(map(_denies_knowing, readings)):
         return NO_ANSWER
     if {FILLER} in readings:
         return FILLER
     return PADDED_FILLER if {FILLER, _PADDING} in readings else None
+
+
+def _denies_knowing(kinds: frozenset[str]) -> bool:
+    return _NOT_KNOWING in kinds or {_NEGATION, _KNOWING} <= kinds
 
 
 def _readings(words: list[str]) -> set[frozenset[str]]:
@@ -41,7 +70,7 @@ def _readings(words: list[str]) -> set[frozenset[str]]:
             span = ""
             for end, word in enumerate(words[start : start + _MOST_WORDS_IN_A_PHRASE], start + 1):
                 span += _key(word)
-                if kind := phrases.get(span):
+                for kind in phrases.get(span, ()):
                     kinds_before.setdefault(end, set()).update(
                         kinds | {kind} for kinds in kinds_before[start]
                     )
@@ -63,8 +92,12 @@ def _key(word: str) -> str:
 
 
 @cache
-def _phrases() -> dict[str, str]:
-    return {phrase: kind for kind in (_PADDING, FILLER, NO_ANSWER) for phrase in _expand(kind)}
+def _phrases() -> dict[str, set[str]]:
+    kinds = defaultdict(set)
+    for kind in (*_STOCK, _NEGATION, _KNOWING, _NOT_KNOWING, "small words"):
+        for phrase in _expand(kind):
+            kinds[phrase].add(kind)
+    return dict(kinds)
 
 
 @cache

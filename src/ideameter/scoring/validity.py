@@ -1,7 +1,7 @@
 """The validity gate: which texts are noise and not ideas.
 
-Noise is rare, so it would earn top originality. But a strange idea is the very thing being measured: a text is
-set aside only if all of it is noise, and in doubt it counts.
+Noise is rare, so it would earn top originality. But a strange idea is the very thing being measured: a text
+is set aside only if all of it is noise, and in doubt it counts.
 """
 
 import difflib
@@ -23,7 +23,8 @@ _ARTICLES = frozenset(["a", "an", "the", "der", "die", "das", "ein", "eine", "çš
 #: A prompt with fewer words names a thing, and a text one letter away names another.
 _SENTENCE_WORDS = 5
 _COPIED_SHARE = 0.7
-_COPIED_LETTERS = 35
+#: In UTF-8, so about six English words or ten Chinese characters.
+_COPIED_BYTES = 30
 
 
 @dataclass(frozen=True)
@@ -48,7 +49,7 @@ _MASHING_VERDICTS = {
 def judge(text: str, prompt: str | None) -> Verdict:
     """Whether a text is an idea, from the text and its prompt alone."""
     plain = normalise(text)
-    words = _words(plain)
+    words = _words(plain) if not _FACE.fullmatch(text.strip().lower()) else []
     if not words:
         return Verdict(invalid="no words")
     if HEADING.fullmatch(text.strip()):
@@ -122,7 +123,7 @@ def _copy(words: list[str], prompt: list[str]) -> Verdict | None:
     remaining = iter(asked * 2)
     in_order = all(word in remaining for word in said)
     stretch = "".join(said)
-    long_stretch = len(stretch.encode()) >= _COPIED_LETTERS and stretch in "".join(asked)
+    long_stretch = len(stretch.encode()) >= _COPIED_BYTES and stretch in "".join(asked)
     if long_stretch or (in_order and len(said) >= _COPIED_SHARE * len(asked)):
         return Verdict(invalid="copy of the prompt")
     return Verdict(doubt="only words of the prompt") if len(said) >= _SENTENCE_WORDS else None
