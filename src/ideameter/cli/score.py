@@ -1,5 +1,51 @@
-from ideameter.cli.options import Commands
+"""`ideameter demo` and `ideameter score`."""
+
+import argparse
+from typing import TYPE_CHECKING
+
+import ideameter
+from ideameter.cli.options import Commands, add_command
+
+if TYPE_CHECKING:
+    from ideameter.runs.run import Run
 
 
 def register(commands: Commands) -> None:
-    pass
+    parser = add_command(commands, "demo", "score the packaged example cohort", _demo, uses_ray=True)
+    parser.add_argument("-o", "--output", metavar="RUN", default="demo-run", help="default: demo-run")
+
+    parser = add_command(commands, "score", "score a cohort's answers", _score, uses_ray=True)
+    parser.add_argument("inputs", metavar="INPUT", nargs="+", help="tables of answers, or folders of them")
+    parser.add_argument("-o", "--output", metavar="RUN", required=True, help="a new folder for the results")
+    parser.add_argument("--norms", metavar="DIR", help="score on an earlier run's scale, such as RUN/norms")
+    parser.add_argument("--codebook", metavar="FILE", help="a written or edited codebook")
+    parser.add_argument("--model", action="append", default=[], help="a trained model; may be repeated")
+
+
+def _demo(arguments: argparse.Namespace) -> None:
+    _summarise(ideameter.demo(arguments.output, study=arguments.study, address=arguments.address))
+
+
+def _score(arguments: argparse.Namespace) -> None:
+    run = ideameter.score(
+        arguments.inputs,
+        arguments.output,
+        study=arguments.study,
+        norms=arguments.norms,
+        codebook=arguments.codebook,
+        models=arguments.model,
+        address=arguments.address,
+    )
+    _summarise(run)
+
+
+def _summarise(run: "Run") -> None:
+    counts = run.manifest.counts
+    statuses = ", ".join(f"{count:,} {status}" for status, count in counts.by_status.items() if count)
+    if run.manifest.settings.data_note:
+        print(run.manifest.settings.data_note)
+    print(f"Students: {counts.students:,}   Items: {counts.items:,}   Ideas: {counts.ideas:,} ({statuses})")
+    for reason, rows in counts.rows_left_out.items():
+        print(f"Rows left out: {rows:,} ({reason})")
+    print(f"Flagged for review: {counts.flagged:,}")
+    print(f"Report:   {run.folder / 'report.html'}\nWorkbook: {run.folder / 'scores.xlsx'}")

@@ -42,12 +42,18 @@ _PRIVATE_SETTINGS = {
 class Resources:
     cpus: int
     gpus: int
+    #: Bytes.
+    memory: int
 
 
 def cluster_resources() -> Resources:
     """What the cluster has now. Pools are sized from this, so that they never starve each other."""
     found = ray.cluster_resources()
-    return Resources(cpus=max(1, int(found.get("CPU", 0))), gpus=int(found.get("GPU", 0)))
+    return Resources(
+        cpus=max(1, int(found.get("CPU", 0))),
+        gpus=int(found.get("GPU", 0)),
+        memory=int(found.get("memory", 0)),
+    )
 
 
 @contextmanager

@@ -3,8 +3,8 @@
 import hashlib
 import json
 import os
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -19,7 +19,7 @@ from ideameter.records.errors import InputError
 class Location:
     """A file or folder that any worker can open: an absolute path, or a URI."""
 
-    filesystem: fs.FileSystem
+    filesystem: fs.FileSystem = field(hash=False)
     path: str
 
     @classmethod
@@ -92,8 +92,10 @@ class Location:
     def read_json(self) -> Any:
         return json.loads(self.read_bytes())
 
-    def write_json(self, value: Any) -> None:
-        self.write_bytes((json.dumps(value, indent=1, ensure_ascii=False, allow_nan=False) + "\n").encode())
+    def write_json(self, value: Any, indent: int | None = 1) -> None:
+        self.write_bytes(
+            f"{json.dumps(value, indent=indent, ensure_ascii=False, allow_nan=False)}\n".encode()
+        )
 
     def read_table(self, columns: list[str] | None = None) -> pa.Table:
         with self.open() as file:
@@ -120,3 +122,8 @@ class Location:
 
 
 Place = str | os.PathLike[str] | Location
+
+
+def as_list(places: Place | Sequence[Place]) -> list[Place]:
+    """Public functions take one path or several."""
+    return [places] if isinstance(places, str | os.PathLike | Location) else list(places)

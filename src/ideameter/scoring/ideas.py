@@ -24,6 +24,8 @@ PREPARED = pa.schema(
 )
 #: The reason on a blank idea that stands for an item with no row.
 NOT_ANSWERED = "no answer, though the study says that the item was given"
+#: The most ideas of one student for one item.
+MAX_IDEAS = 2000
 
 _SEPARATE_STUDENTS = (
     "If these are two students, add a school or wave column that tells them apart; otherwise correct the row."
@@ -45,7 +47,8 @@ def _student_ideas(responses: list[Row], study: Study) -> Iterator[Row]:
     for response in responses:
         items[response["item"]].append(response)
     for item, rows in items.items():
-        _require_one_file(rows)
+        if not study.reading.students_span_files:
+            _require_one_file(rows)
         sitting = {name: _only(rows, name, f" for item {item}") for name in ("form", "language")}
         for idea in _item_ideas(rows, study):
             yield idea | background | sitting
@@ -57,9 +60,16 @@ def _student_ideas(responses: list[Row], study: Study) -> Iterator[Row]:
 def _item_ideas(responses: list[Row], study: Study) -> Iterator[Row]:
     said: set[str] = set()
     occurrences: Counter[str] = Counter()
+    position = 0
     for response in responses:
         for text in _texts(response, study):
             occurrences[text] += 1
+            position += 1
+            if position > MAX_IDEAS:
+                raise InputError(
+                    f"{_place(response)}: {student_name(response)} has more than {MAX_IDEAS:,} ideas for item "
+                    f"{response['item']}, which is the limit. Check that the id column tells students apart."
+                )
             normalised = normalise(text)
             outcome = _outcome(text, response["prompt"] or response["item"], repeated=normalised in said)
             if outcome["status"] == "ok":
@@ -69,7 +79,7 @@ def _item_ideas(responses: list[Row], study: Study) -> Iterator[Row]:
                 **outcome,
                 # Identical texts are interchangeable, so numbering them keeps ids free of row order.
                 "idea_id": digest(student_key(response), response["item"], text, occurrences[text]),
-                "position": occurrences.total(),
+                "position": position,
                 "text": text,
                 "normalised": normalised,
                 "modality": response["modality"] or "typed",
@@ -141,7 +151,7 @@ def _require_one_file(responses: list[Row]) -> None:
             raise InputError(
                 f"{_place(row)}: {student_name(row)} also answers item {row['item']} in {_place(typed[0])}. "
                 "If these are two students, add a school or wave column that tells them apart; if it is one, "
-                "put the answers in one file."
+                "set reading.students_span_files: true in the study."
             )
 
 

@@ -1,0 +1,83 @@
+"""The encode stage: the only one that holds a model."""
+
+from collections import Counter
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+import numpy as np
+import pyarrow as pa
+
+from ideameter.records import schemas
+from ideameter.records.students import student_key
+from ideameter.records.text import normalise
+from ideameter.records.vectors import with_vectors
+from ideameter.runs.folder import RunFolder, part_name
+from ideameter.runs.plan import Plan
+from ideameter.runs.stages import OTHER_TEXTS
+from ideameter.scoring.norming import Tally
+
+if TYPE_CHECKING:
+    from ideameter.encoders.text import TextEncoder
+    from ideameter.originality.scorer import RatedScorer
+
+
+class Encoding:
+    """A job for each shard, and a last one for prompts and written examples.
+
+    Models load on first use, so they and torch stay off the driver.
+    """
+
+    def __init__(self, plan: Plan) -> None:
+        self._plan = plan
+        self._store = RunFolder(plan.folder, plan.run_id)
+        self.jobs = plan.shards + (0 if plan.given_norms else 1)
+
+    def __call__(self, job: int) -> Tally:
+        if job < self._plan.shards:
+            (self._store.stage("encode") / part_name(job)).write_table(self._shard(job))
+        else:
+            (self._store.stage("encode") / OTHER_TEXTS).write_table(self._other_texts())
+        return Counter()
+
+    def _shard(self, shard: int) -> pa.Table:
+        ideas = (self._store.stage("ingest") / part_name(shard)).read_table()
+        ok = np.array([status == "ok" for status in ideas["status"].to_pylist()], bool)
+        vectors = np.zeros((len(ideas), self._encoder.dimensions), np.float32)
+        vectors[ok] = self._encoder.encode(ideas["normalised"].filter(ok).to_pylist())
+        if self._scorer:
+            rated = self._scorer.predict(_in_one_spelling(ideas).filter(ok))
+            rated = rated.take(pa.array(np.cumsum(ok) - 1, mask=~ok))
+            for column in schemas.RATED_IDEAS:
+                ideas = ideas.append_column(column, rated[column.name])
+        return with_vectors(ideas, vectors)
+
+    def _other_texts(self) -> pa.Table:
+        prompts = [prompt or item for (item, _), prompt in self._plan.prompts.items()]
+        examples = [entry.example for entries in self._plan.authored.values() for entry in entries]
+        texts = sorted({normalise(text) for text in prompts + examples})
+        return with_vectors(pa.table({"normalised": texts}), self._encoder.encode(texts))
+
+    @cached_property
+    def _encoder(self) -> "TextEncoder":
+        from ideameter.encoders.text import TextEncoder
+
+        return TextEncoder(self._plan.encoder)
+
+    @cached_property
+    def _scorer(self) -> "RatedScorer | None":
+        if not self._plan.rating_model:
+            return None
+        from ideameter.originality.scorer import RatedScorer
+
+        return RatedScorer.load(self._plan.rating_model[0])
+
+
+def _in_one_spelling(ideas: pa.Table) -> pa.Table:
+    """Row order decides which of a student's duplicates is the ok one, so it must not decide the text rated."""
+    rows = ideas.select([*schemas.STUDENT_KEY, "item", "normalised", "text"]).to_pylist()
+    keys = [(student_key(row), row["item"], row["normalised"]) for row in rows]
+    spellings: dict[tuple, str] = {}
+    for key, row in zip(keys, rows, strict=True):
+        spellings[key] = min(row["text"], spellings.get(key, row["text"]))
+    texts = pa.array([spellings[key] for key in keys], pa.string())
+    return ideas.select(["item", "prompt", "language"]).append_column("text", texts)

@@ -1,0 +1,86 @@
+"""Whose a run folder is, and which of its jobs are finished."""
+
+from collections import Counter
+
+from ideameter.records.errors import InputError
+from ideameter.records.manifest import Manifest
+from ideameter.records.storage import Location
+from ideameter.runs.run import Run
+from ideameter.scoring.norming import Tally
+
+_UNFINISHED = "UNFINISHED.json"
+_STAGES = "stages"
+#: The one stage that outlives the run, so that nothing later has to encode again.
+_KEPT_STAGE = "encode"
+
+
+def part_name(shard: int) -> str:
+    return f"part-{shard:05d}.parquet"
+
+
+class RunFolder:
+    def __init__(self, folder: Location, run_id: str) -> None:
+        self.folder = folder
+        self.run_id = run_id
+
+    def stage(self, name: str) -> Location:
+        return self.folder / _STAGES / name
+
+    def finished_run(self) -> Run | None:
+        """This very run, if it is finished here. A folder that holds anything else is refused."""
+        remedy = "Choose another folder after -o, or delete this one."
+        if self.folder.exists() and not self.folder.is_folder():
+            raise InputError(f"{self.folder}: this is a file, and a run needs a folder. Choose another name.")
+        if (self.folder / _UNFINISHED).exists():
+            if self._read(self.folder / _UNFINISHED) is not None:
+                return None
+            raise InputError(
+                f"{self.folder}: it holds an unfinished run of other input or settings. {remedy}"
+            )
+        if (self.folder / Manifest.file_name).exists():
+            run = Run.open(self.folder)
+            if run.manifest.run_id == self.run_id:
+                return run
+            raise InputError(f"{self.folder}: it holds a run of other input or settings. {remedy}")
+        if any(file.name != ".DS_Store" for file in self.folder.files()):
+            raise InputError(f"{self.folder}: it holds other files. Choose a new or empty folder after -o.")
+        return None
+
+    def begin(self) -> None:
+        note = "This run is not finished. Repeat its command to continue it."
+        (self.folder / _UNFINISHED).write_json({"run_id": self.run_id, "note": note})
+
+    def finish(self, manifest: Manifest) -> None:
+        manifest.save(self.folder)
+        (self.folder / _UNFINISHED).delete()
+        for name in {
+            file.path.removeprefix(self.stage("").path).split("/")[0] for file in self.stage("").files()
+        }:
+            if name != _KEPT_STAGE:
+                self.stage(name).delete()
+
+    def abandon(self) -> None:
+        """Remove a run that failed while reading, so that the corrected input can use the folder."""
+        (self.folder / _STAGES).delete()
+        (self.folder / _UNFINISHED).delete()
+
+    def result(self, stage: str, job: int) -> Tally | None:
+        """What a finished job counted, or None if it has yet to run."""
+        marker = self._read(self._marker(stage, job))
+        return None if marker is None else Counter({tuple(key): count for key, count in marker["tally"]})
+
+    def mark(self, stage: str, job: int, tally: Tally) -> None:
+        self._marker(stage, job).write_json(
+            {"run_id": self.run_id, "tally": list(tally.items())}, indent=None
+        )
+
+    def _marker(self, stage: str, job: int) -> Location:
+        return self.stage("markers") / f"{stage}-{job:05d}.json"
+
+    def _read(self, file: Location) -> dict | None:
+        """The content of a marker of this run; None where it is absent, half written or another run's."""
+        try:
+            content = file.read_json()
+        except (FileNotFoundError, ValueError):
+            return None
+        return content if content.get("run_id") == self.run_id else None

@@ -1,0 +1,136 @@
+"""A run's chain of stages: ingest, encode, fit, assign, count, score, publish."""
+
+import logging
+import time
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from functools import partial
+from typing import Protocol
+
+from ideameter.records.errors import InputError
+from ideameter.records.progress import progress
+from ideameter.runs.encoding import Encoding
+from ideameter.runs.folder import RunFolder
+from ideameter.runs.plan import Plan
+from ideameter.runs.record import describe_run
+from ideameter.runs.run import Run
+from ideameter.runs.stages import Stages
+from ideameter.scoring import norming
+from ideameter.scoring.codebook import Codebook, CodebookKey
+from ideameter.scoring.norming import Tally
+from ideameter.scoring.norms import Norms, NormsCard
+
+log = logging.getLogger(__name__)
+
+Step = Callable[[int], Tally]
+
+
+class Executor(Protocol):
+    """Runs a step for each job, anywhere and in any order."""
+
+    def __call__(self, step: Step, jobs: Sequence[int], *, holds_models: bool) -> Iterator[Tally]: ...
+
+
+class Pipeline:
+    """Jobs that an earlier attempt finished are not run again."""
+
+    def __init__(self, plan: Plan, executor: Executor, publish: Callable[[Run], None]) -> None:
+        self._plan = plan
+        self._executor = executor
+        self._publish = publish
+        self._stages = Stages(plan)
+        self._store = self._stages.store
+        self._timings: dict[str, float] = {}
+
+    def run(self) -> Run:
+        plan, stages = self._plan, self._stages
+        self._store.begin()
+        with self._stage("ingest", f"Reading {plan.survey.responses:,} responses"):
+            ingested = self._ingest()
+        with self._stage("encode", f"Encoding {ingested['status', 'ok']:,} ideas"):
+            encoding = Encoding(plan)
+            self._map("encode", encoding, encoding.jobs, holds_models=True)
+        norms = self._given_norms() if plan.given_norms else self._own_norms(ingested)
+        with self._stage("score", f"Scoring {ingested['students',]:,} students"):
+            scored = self._map("score", partial(stages.score, norms), plan.shards)
+        with self._stage("publish", "Writing the workbook and report"):
+            run = Run(plan.folder, describe_run(plan, norms, ingested + scored))
+            self._publish(run)
+        run.manifest.timings = self._timings
+        self._store.finish(run.manifest)
+        return run
+
+    def _ingest(self) -> Tally:
+        try:
+            self._map("spread", self._stages.spread, len(self._plan.files))
+            return self._map("ingest", self._stages.ingest, self._plan.shards)
+        except InputError:
+            self._store.abandon()
+            raise
+
+    def _given_norms(self) -> Norms:
+        """Copy them into the run, so that its scores can always be traced to them."""
+        assert self._plan.given_norms
+        source, copy = self._plan.given_norms[0], self._plan.folder / "norms"
+        for name in [*NormsCard.load(source).files, NormsCard.file_name]:
+            (copy / name).write_bytes((source / name).read_bytes())
+        norms = Norms.load(copy)
+        self._assign(sorted(norms.items))
+        return norms
+
+    def _own_norms(self, ingested: Tally) -> Norms:
+        plan, stages, settings = self._plan, self._stages, self._plan.study.scoring
+        keys = sorted((key[1], key[2]) for key in ingested if key[0] == "ok")
+        with self._stage("fit", "Finding concepts and categories"):
+            self._map("fit", partial(stages.fit, keys), len(keys))
+        counts = self._assign(keys)
+        with self._stage("count", "Making norms"):
+            card = NormsCard(
+                encoder=plan.encoder,
+                scoring=settings,
+                edited_codebook=bool(plan.authored),
+                students=ingested["students",],
+                rank_decimals=norming.rank_decimals(ingested["students",]),
+                items=norming.item_norms(counts, {key: plan.prompts[key] for key in keys}, settings),
+            )
+            concepts = {key: Codebook.load(stages.codebooks, key).concepts.values() for key in keys}
+            norms = Norms(card, norming.concept_table(counts, concepts, settings))
+            item_scores = self._map("item-scales", partial(stages.count_item_scores, norms), plan.shards)
+            norms = norming.with_item_scales(norms, item_scores)
+            composites = self._map("totals", partial(stages.count_composites, norms), plan.shards)
+            norms = norming.with_totals(norms, composites)
+            norms.save(plan.folder / "norms")
+        return norms
+
+    def _assign(self, keys: list[CodebookKey]) -> Tally:
+        with self._stage("assign", "Assigning ideas to concepts"):
+            return self._map("assign", partial(self._stages.assign, keys), self._plan.shards)
+
+    def _map(self, name: str, step: Step, jobs: int, *, holds_models: bool = False) -> Tally:
+        total: Tally = Counter()
+        waiting = []
+        for job in range(jobs):
+            if (earlier := self._store.result(name, job)) is None:
+                waiting.append(job)
+            else:
+                total.update(earlier)
+        if waiting:
+            marked = partial(_run_and_mark, self._store, name, step)
+            results = self._executor(marked, waiting, holds_models=holds_models)
+            for tally in progress(results, name, total=jobs, done=jobs - len(waiting)):
+                total.update(tally)
+        return total
+
+    @contextmanager
+    def _stage(self, name: str, message: str) -> Iterator[None]:
+        log.info(message)
+        start = time.perf_counter()
+        yield
+        self._timings[name] = round(time.perf_counter() - start, 2)
+
+
+def _run_and_mark(store: RunFolder, name: str, step: Step, job: int) -> Tally:
+    tally = step(job)
+    store.mark(name, job, tally)
+    return tally

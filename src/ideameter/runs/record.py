@@ -1,0 +1,80 @@
+"""Writing down what a run did."""
+
+import platform
+from collections import Counter, defaultdict
+from datetime import UTC, datetime
+from importlib.metadata import version
+
+from ideameter import __version__
+from ideameter.records.manifest import Counts, Manifest, NormsRecord
+from ideameter.records.schemas import STATUSES
+from ideameter.runs.plan import Plan
+from ideameter.scoring.norming import Tally
+from ideameter.scoring.norms import Norms
+from ideameter.tables.cells import listed
+
+_LIBRARIES = ("ray", "torch", "transformers", "numpy", "scipy", "pyarrow")
+
+
+def describe_run(plan: Plan, norms: Norms, tally: Tally) -> Manifest:
+    """The manifest, without timings, from the counts of the ingest and score stages."""
+    return Manifest(
+        run_id=plan.run_id,
+        created=datetime.now(UTC).isoformat(timespec="seconds"),
+        versions={"ideameter": __version__, "python": platform.python_version()}
+        | {name: version(name) for name in _LIBRARIES},
+        settings=plan.study,
+        encoder=plan.encoder,
+        norms=NormsRecord(
+            id=norms.id,
+            fitted_here=plan.given_norms is None,
+            edited_codebook=norms.card.edited_codebook,
+            students=norms.card.students,
+        ),
+        models=[plan.rating_model[1]] if plan.rating_model else [],
+        inputs=plan.survey.inputs,
+        counts=_counts(plan, tally),
+        prompts=plan.survey.prompts(),
+        notes=[*plan.notes, *_item_notes(plan, tally), *_model_notes(tally)],
+        timings={},
+    )
+
+
+def _counts(plan: Plan, tally: Tally) -> Counts:
+    inputs = plan.survey.inputs
+    by_status = {status: tally["status", status] for status in STATUSES}
+    given = {name for name, item in plan.study.items.items() if item.given}
+    return Counts(
+        rows=sum(record.rows for record in inputs),
+        rows_used=sum(record.rows_used for record in inputs),
+        rows_left_out=sum((Counter(record.rows_left_out) for record in inputs), Counter()),
+        responses=plan.survey.responses,
+        responses_added=tally["added",],
+        ideas=sum(by_status.values()),
+        by_status=by_status,
+        flagged=tally["flagged",],
+        novel=tally["novel",],
+        students=tally["students",],
+        items=len(given | {sighting.item for sighting in plan.survey.sightings}),
+    )
+
+
+def _item_notes(plan: Plan, tally: Tally) -> list[str]:
+    """One line for each distinct note on item scores, with the items that it concerns."""
+    places = {(found.item, found.language or ""): found.place for found in plan.survey.sightings}
+    items: dict[str, list[tuple[str, str]]] = defaultdict(list)
+    for _, item, language, note in sorted(key for key in tally if key[0] == "note"):
+        items[note].append((item, language))
+    notes = []
+    for note, keys in items.items():
+        names = listed([f"{item} in {language}" if language else item for item, language in keys])
+        place = f" (first in {places[keys[0]]})" if keys[0] in places else ""
+        notes.append(f"{'Items' if keys[1:] else 'Item'} {names}{place}: {note}.")
+    return notes
+
+
+def _model_notes(tally: Tally) -> list[str]:
+    return [
+        f"Rated originality of {count:,} ideas: {key[1]}."
+        for key, count in sorted(pair for pair in tally.items() if pair[0][0] == "rated_note")
+    ]

@@ -1,0 +1,158 @@
+"""The jobs of each stage. A job reads and writes stored files, and returns only counts."""
+
+from collections import Counter
+from collections.abc import Iterator
+from functools import lru_cache
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from ideameter.records import schemas
+from ideameter.records.storage import Location
+from ideameter.records.students import Row, student_hash, student_key
+from ideameter.records.study import Scoring
+from ideameter.records.text import normalise
+from ideameter.records.vectors import vectors_of
+from ideameter.runs.folder import RunFolder, part_name
+from ideameter.runs.plan import Plan
+from ideameter.scoring import norming
+from ideameter.scoring.assignment import Assigner, Catalogue, own_key
+from ideameter.scoring.authored import label_by_hand
+from ideameter.scoring.codebook import Codebook, CodebookKey
+from ideameter.scoring.ideas import NOT_ANSWERED, prepare_ideas
+from ideameter.scoring.learning import distinct_examples, learn_concepts
+from ideameter.scoring.norming import Tally
+from ideameter.scoring.norms import CODEBOOKS, Norms
+from ideameter.scoring.scores import Scores, score_students
+
+#: In the encode stage: the vectors of prompts and of a written codebook's examples.
+OTHER_TEXTS = "other-texts.parquet"
+
+_SPILL_ROWS = 250_000
+
+
+class Stages:
+    def __init__(self, plan: Plan) -> None:
+        self.plan = plan
+        self.store = RunFolder(plan.folder, plan.run_id)
+        self.codebooks = plan.folder / "norms" / CODEBOOKS
+
+    def spread(self, file: int) -> Tally:
+        """Deal one file's responses out to shards. Shards are ranges of the student's hash, lowest first."""
+        for number, table in enumerate(_gathered(self.plan.files[file].batches())):
+            students = table.select(schemas.STUDENT_KEY).to_pylist()
+            shards = np.array([student_hash(student_key(row)) * self.plan.shards >> 64 for row in students])
+            for shard in np.unique(shards):
+                piece = self.store.stage("spread") / f"{shard:05d}" / f"{file:06d}-{number:06d}.parquet"
+                piece.write_table(table.filter(shards == shard))
+        return Counter()
+
+    def ingest(self, shard: int) -> Tally:
+        pieces = [piece.read_table() for piece in (self.store.stage("spread") / f"{shard:05d}").files()]
+        responses = pa.concat_tables(pieces or [schemas.RESPONSES.empty_table()])
+        ideas = prepare_ideas(self._with_known_prompts(responses), self.plan.study)
+        (self.store.stage("ingest") / part_name(shard)).write_table(ideas)
+        rows = ideas.select([*schemas.STUDENT_KEY, "item", "language", "status", "reason"]).to_pylist()
+        tally: Tally = Counter(("status", row["status"]) for row in rows)
+        tally.update(("ok", *own_key(row, self.plan.study.scoring)) for row in rows if row["status"] == "ok")
+        tally["added",] = sum(row["reason"] == NOT_ANSWERED for row in rows)
+        tally["students",] = len({student_key(row) for row in rows})
+        return tally
+
+    def _with_known_prompts(self, responses: pa.Table) -> pa.Table:
+        """A row without a prompt takes the norms' wording, so a copy of it is caught as it was there."""
+        catalogue = Catalogue(self.plan.prompts, self.plan.study.scoring)
+        prompts = [
+            row["prompt"] or (self.plan.prompts[key] if (key := catalogue.find(row)) else None)
+            for row in responses.select(["item", "language", "prompt"]).to_pylist()
+        ]
+        column = responses.schema.get_field_index("prompt")
+        return responses.set_column(column, "prompt", pa.array(prompts, pa.string()))
+
+    def fit(self, keys: list[CodebookKey], job: int) -> Tally:
+        key, settings = keys[job], self.plan.study.scoring
+        others = (self.store.stage("encode") / OTHER_TEXTS).read_table()
+        vectors = dict(zip(others["normalised"].to_pylist(), vectors_of(others), strict=True))
+        examples = distinct_examples(self._sample(key))
+        if key in self.plan.authored:
+            examples = label_by_hand(examples, self.plan.authored[key], vectors)
+        else:
+            examples = learn_concepts(examples, settings)
+        prompt = vectors[normalise(self.plan.prompts[key] or key[0])]
+        Codebook(key, examples, prompt, settings.concept_similarity).save(self.codebooks)
+        return Counter()
+
+    def _sample(self, key: CodebookKey) -> pa.Table:
+        """The item's ok ideas from the students with the lowest hashes."""
+        settings = self.plan.study.scoring
+        tables: list[pa.Table] = []
+        for shard in range(self.plan.shards):
+            wanted = (pc.field("item") == key[0]) & (pc.field("status") == "ok")
+            ideas = (self.store.stage("encode") / part_name(shard)).read_table().filter(wanted)
+            rows = ideas.select([*schemas.STUDENT_KEY, "item", "language", "normalised"]).to_pylist()
+            order = sorted(
+                (student_hash(student_key(row)), row["normalised"], index)
+                for index, row in enumerate(rows)
+                if own_key(row, settings) == key
+            )
+            tables.append(ideas.take(pa.array([index for *_, index in order], pa.int64())))
+            if sum(map(len, tables)) >= settings.sample_ideas:
+                break
+        return pa.concat_tables(tables).slice(0, settings.sample_ideas)
+
+    def assign(self, keys: list[CodebookKey], shard: int) -> Tally:
+        assigner = _assigner(self.codebooks, self.plan.run_id, tuple(keys), self.plan.study.scoring)
+        ideas = (self.store.stage("encode") / part_name(shard)).read_table()
+        rows = assigner.assign(ideas)
+        schema = ideas.drop_columns("vector").schema.append(pa.field("relevance", pa.float64()))
+        (self.store.stage("assign") / part_name(shard)).write_table(pa.Table.from_pylist(rows, schema))
+        return norming.count_concepts(rows, assigner.catalogue)
+
+    def count_item_scores(self, norms: Norms, shard: int) -> Tally:
+        return norming.count_item_scores(self._scores(norms, shard))
+
+    def count_composites(self, norms: Norms, shard: int) -> Tally:
+        return norming.count_composites(self._scores(norms, shard), norms.card.rank_decimals)
+
+    def score(self, norms: Norms, shard: int) -> Tally:
+        scores = self._scores(norms, shard)
+        self._write("ideas", shard, scores.ideas, schemas.IDEAS, schemas.RATED_IDEAS)
+        self._write("item_scores", shard, scores.items, schemas.ITEM_SCORES, schemas.RATED_SCORES)
+        self._write("student_scores", shard, scores.students, schemas.STUDENT_SCORES, schemas.RATED_SCORES)
+        tally: Tally = Counter(
+            ("note", row["item"], row["language"] or "", row["note"]) for row in scores.items if row["note"]
+        )
+        tally.update(
+            ("rated_note", note)
+            for row in scores.ideas
+            for note in (row.get("rated_note") or "").split("; ")
+            if note
+        )
+        tally["flagged",] = sum(row["n_flagged"] for row in scores.students)
+        tally["novel",] = sum(bool(row["novel"]) for row in scores.ideas)
+        return tally
+
+    def _scores(self, norms: Norms, shard: int) -> Scores:
+        return score_students((self.store.stage("assign") / part_name(shard)).read_table().to_pylist(), norms)
+
+    def _write(self, output: str, shard: int, rows: list[Row], schema: pa.Schema, rated: pa.Schema) -> None:
+        schema = pa.schema([*schema, *rated]) if self.plan.rating_model else schema
+        (self.plan.folder / output / part_name(shard)).write_table(pa.Table.from_pylist(rows, schema))
+
+
+def _gathered(batches: Iterator[pa.RecordBatch]) -> Iterator[pa.Table]:
+    held: list[pa.RecordBatch] = []
+    for batch in batches:
+        held.append(batch)
+        if sum(map(len, held)) >= _SPILL_ROWS:
+            yield pa.Table.from_batches(held)
+            held = []
+    if held:
+        yield pa.Table.from_batches(held)
+
+
+@lru_cache(maxsize=1)
+def _assigner(folder: Location, run_id: str, keys: tuple[CodebookKey, ...], settings: Scoring) -> Assigner:
+    """Kept between a worker's jobs. The run's id keeps a reused folder from serving old codebooks."""
+    return Assigner({key: Codebook.load(folder, key) for key in keys}, settings)

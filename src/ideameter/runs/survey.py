@@ -1,0 +1,76 @@
+"""One streamed pass over the input before any work starts: it finds faulty rows early and sizes the run."""
+
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from ideameter.records.errors import InputError
+from ideameter.records.manifest import InputRecord
+from ideameter.tables.responses import ResponseFile, Tally
+
+MAX_ITEMS = 2000
+
+
+@dataclass(frozen=True)
+class Sighting:
+    """An item in one language, as the input gives it."""
+
+    item: str
+    language: str | None
+    #: Its wordings, and how many responses have each.
+    prompts: Counter[str]
+    #: The file and row where it first stands.
+    place: str
+
+
+@dataclass(frozen=True)
+class Survey:
+    inputs: list[InputRecord]
+    sightings: list[Sighting]
+
+    @property
+    def responses(self) -> int:
+        return sum(record.responses for record in self.inputs)
+
+    def prompts(self) -> dict[str, list[str]]:
+        wordings: dict[str, set[str]] = defaultdict(set)
+        for sighting in self.sightings:
+            wordings[sighting.item].update(sighting.prompts)
+        return {item: sorted(prompts) for item, prompts in sorted(wordings.items())}
+
+
+def survey(files: Sequence[ResponseFile]) -> Survey:
+    sightings: dict[tuple[str, str | None], Sighting] = {}
+    inputs = [_survey_file(file, sightings) for file in files]
+    if not sightings:
+        reasons = sorted({reason for record in inputs for reason in record.rows_left_out})
+        raise InputError(
+            f"{', '.join(file.source for file in files[:3])}: no row holds a response ({'; '.join(reasons)}). "
+            "`ideameter check` shows how the input is read."
+        )
+    return Survey(inputs, list(sightings.values()))
+
+
+def _survey_file(file: ResponseFile, sightings: dict[tuple[str, str | None], Sighting]) -> InputRecord:
+    tally = Tally()
+    for batch in file.batches(tally):
+        columns = batch.select(["item", "language", "prompt", "source_row"]).to_pydict().values()
+        for item, language, prompt, row in zip(*columns, strict=True):
+            if (item, language) not in sightings:
+                sightings[item, language] = Sighting(item, language, Counter(), f"{file.source}, row {row}")
+            if prompt:
+                sightings[item, language].prompts[prompt] += 1
+            if len(sightings) > MAX_ITEMS or len(sightings[item, language].prompts) > MAX_ITEMS:
+                raise InputError(
+                    f"{file.source}, row {row}: more than {MAX_ITEMS:,} different items or prompts, which is "
+                    "the limit. The column probably holds something else; name the right one under `columns` "
+                    "in a study file."
+                )
+    return InputRecord(
+        source=file.source,
+        sha256=file.location.sha256(),
+        rows=tally.rows,
+        rows_used=tally.rows_used,
+        rows_left_out=dict(tally.rows_left_out),
+        responses=tally.responses,
+    )

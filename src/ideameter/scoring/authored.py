@@ -1,0 +1,53 @@
+"""Codebooks that people wrote or edited."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import pyarrow as pa
+
+from ideameter.records.text import digest, normalise
+from ideameter.records.vectors import Vectors, vectors_of, with_vectors
+from ideameter.scoring.codebook import EXAMPLES
+
+
+@dataclass(frozen=True)
+class Entry:
+    """One example of a concept. `group` is the learned concept that it came from, or ""."""
+
+    example: str
+    concept: str
+    category: str
+    group: str
+
+
+def label_by_hand(examples: pa.Table, entries: Sequence[Entry], vectors: Mapping[str, Vectors]) -> pa.Table:
+    """Label a cohort's `distinct_examples` from entries, and add the entries' texts that the cohort lacks."""
+    rows = {row["normalised"]: row for row in examples.drop_columns("vector").to_pylist()}
+    known = {**vectors, **dict(zip(rows, vectors_of(examples), strict=True))}
+    ids = _concept_ids(entries)
+    for entry in entries:
+        text = normalise(entry.example)
+        rows.setdefault(text, {"normalised": text, "text": entry.example, "mentions": 0}).update(
+            group=_group(entry), concept_id=ids[entry.concept], concept=entry.concept, category=entry.category
+        )
+    order = sorted(rows)
+    table = pa.Table.from_pylist([rows[text] for text in order], EXAMPLES)
+    return with_vectors(table, np.stack([known[text] for text in order]))
+
+
+def _group(entry: Entry) -> str:
+    return entry.group or digest(normalise(entry.example))[:12]
+
+
+def _concept_ids(entries: Sequence[Entry]) -> dict[str, str]:
+    """A concept keeps the id of its largest group, so ids survive renaming; a split's smaller part is new."""
+    sizes = Counter((_group(entry), entry.concept) for entry in entries)
+    ids: dict[str, str] = {}
+    taken = set()
+    for group, concept in sorted(sizes, key=lambda pair: (-sizes[pair], pair)):
+        if concept not in ids and group not in taken:
+            ids[concept] = group
+            taken.add(group)
+    return {concept: ids.get(concept) or digest("split", concept)[:12] for _, concept in sizes}

@@ -1,0 +1,147 @@
+"""An item's concepts and categories, and the one way that ideas are assigned to them."""
+
+import json
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import pyarrow as pa
+
+from ideameter.records.storage import Location
+from ideameter.records.text import digest
+from ideameter.records.vectors import Vectors, vectors_of
+from ideameter.scoring.clustering import Tree
+from ideameter.scoring.naming import OTHER
+from ideameter.scoring.similarity import IdeaSpace, Points
+
+#: An item and a language, which is "" where none is stated or all are pooled.
+CodebookKey = tuple[str, str]
+
+#: A row a distinct text, with a `vector` column besides. A row with no concept only describes the item.
+EXAMPLES = pa.schema(
+    [
+        ("normalised", pa.string()),
+        ("text", pa.string()),
+        ("mentions", pa.int64()),
+        # Ideas are compared with each group, so a concept merged from two still attracts what both did.
+        ("group", pa.string()),
+        ("concept_id", pa.string()),
+        ("concept", pa.string()),
+        ("category", pa.string()),
+    ]
+)
+
+_CHUNK = 2000
+
+
+@dataclass(frozen=True)
+class Concept:
+    id: str
+    name: str
+    category: str
+
+
+@dataclass(frozen=True)
+class Match:
+    """`concept` is None for a novel idea, and `category` is then the nearest one."""
+
+    concept: Concept | None
+    category: str
+
+
+class Codebook:
+    """Examples of each concept. `threshold` is the mean similarity at which an idea joins a group of them."""
+
+    def __init__(
+        self, key: CodebookKey, examples: pa.Table, prompt_vector: Vectors, threshold: float
+    ) -> None:
+        self.key = key
+        self.examples = examples
+        self.prompt_vector = prompt_vector
+        self.threshold = threshold
+
+    @cached_property
+    def concepts(self) -> dict[str, Concept]:
+        rows = self._labelled.select(["concept_id", "concept", "category"]).to_pydict().values()
+        return {fields[0]: Concept(*fields) for fields in zip(*rows, strict=True)}
+
+    @cached_property
+    def space(self) -> IdeaSpace:
+        texts = self.examples["normalised"].to_pylist()
+        return IdeaSpace(texts, vectors_of(self.examples), _weights(self.examples))
+
+    def assign(self, texts: Sequence[str], vectors: Vectors) -> list[Match]:
+        """Match normalised texts, each on its own: an example keeps its concept, others join the nearest."""
+        matches = [self._listed.get(text) for text in texts]
+        new = [index for index, match in enumerate(matches) if match is None]
+        for start in range(0, len(new), _CHUNK):
+            chunk = new[start : start + _CHUNK]
+            nearest = self._nearest([texts[index] for index in chunk], vectors[chunk])
+            for index, match in zip(chunk, nearest, strict=True):
+                matches[index] = match
+        return [match for match in matches if match]
+
+    def _nearest(self, texts: list[str], vectors: Vectors) -> list[Match]:
+        concepts, groups = self._groups
+        similarity = self.space.similarity(self.space.place(texts, vectors), groups)
+        return [
+            Match(
+                concepts[best] if closeness >= self.threshold else None,
+                concepts[best].category if closeness >= self.threshold / 2 else OTHER,
+            )
+            for best, closeness in zip(similarity.argmax(1), similarity.max(1), strict=True)
+        ]
+
+    @cached_property
+    def _labelled(self) -> pa.Table:
+        return self.examples.filter(self.examples["concept_id"].is_valid())
+
+    @cached_property
+    def _listed(self) -> dict[str, Match]:
+        matches = {name: Match(concept, concept.category) for name, concept in self.concepts.items()}
+        texts, ids = self._labelled.select(["normalised", "concept_id"]).to_pydict().values()
+        return {text: matches[name] for text, name in zip(texts, ids, strict=True)}
+
+    @cached_property
+    def _groups(self) -> tuple[list[Concept], Points]:
+        rows = self._labelled
+        members = list(zip(*rows.select(["concept_id", "group"]).to_pydict().values(), strict=True))
+        numbers = {group: number for number, group in enumerate(dict.fromkeys(members))}
+        points = self.space.place(rows["normalised"].to_pylist(), vectors_of(rows))
+        groups = points.means(np.array([numbers[member] for member in members]), _weights(rows))
+        return [self.concepts[concept_id] for concept_id, _ in numbers], groups
+
+    def save(self, folder: Location) -> None:
+        about = {"key": self.key, "threshold": self.threshold, "prompt_vector": self.prompt_vector.tolist()}
+        table = self.examples.replace_schema_metadata({"ideameter": json.dumps(about)})
+        (folder / file_name(self.key)).write_table(table)
+
+    @classmethod
+    def load(cls, folder: Location, key: CodebookKey) -> "Codebook":
+        examples = (folder / file_name(key)).read_table()
+        about = json.loads(examples.schema.metadata[b"ideameter"])
+        return cls(key, examples, np.array(about["prompt_vector"], np.float32), about["threshold"])
+
+
+def _weights(examples: pa.Table) -> list[int]:
+    """An example that people wrote, and no student gave, counts once."""
+    return [max(1, mentions) for mentions in examples["mentions"].to_pylist()]
+
+
+def file_name(key: CodebookKey) -> str:
+    """Items are users' text, so they never become a path."""
+    return f"{digest(key)}.parquet"
+
+
+def merge_own(texts: Sequence[str], vectors: Vectors, threshold: float, space: IdeaSpace | None) -> list[int]:
+    """For one student's novel ideas, sorted by text: the index of the first idea that says the same.
+
+    With no codebook to give a `space`, the ideas make their own.
+    """
+    if len(texts) == 1:
+        return [0]
+    space = space or IdeaSpace(texts, vectors, [1] * len(texts))
+    points = space.place(texts, vectors)
+    labels = Tree(space.similarity(points, points)).cut_at(threshold).tolist()
+    return [labels.index(label) for label in labels]

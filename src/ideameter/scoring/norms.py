@@ -1,0 +1,129 @@
+"""Norms: codebooks, concept frequencies and scales, frozen from a reference cohort."""
+
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import ClassVar
+
+import pyarrow as pa
+from pydantic import BaseModel
+
+from ideameter.records.errors import InputError
+from ideameter.records.formats import Stored
+from ideameter.records.manifest import EncoderSpec
+from ideameter.records.storage import Location, Place
+from ideameter.records.study import Scoring
+from ideameter.records.text import digest
+from ideameter.scoring.assignment import Catalogue
+from ideameter.scoring.codebook import CodebookKey, file_name
+from ideameter.scoring.formulae import MidRanks, Scale
+
+CODEBOOKS, CONCEPTS, TOTALS = "codebooks", "concepts.parquet", "totals.parquet"
+
+#: How many students have each composite score, for percentiles.
+TOTALS_SCHEMA = pa.schema([("language", pa.string()), ("composite", pa.float64()), ("students", pa.int64())])
+
+
+class FormNorms(BaseModel):
+    """One item under one form."""
+
+    students: int
+    #: By score. A score with no variance has none, and neither does a form with too few students.
+    scales: dict[str, Scale]
+
+
+class ItemNorms(BaseModel):
+    """One item in one language."""
+
+    item: str
+    language: str
+    prompt: str | None
+    #: Those with an ok idea.
+    students: int
+    #: Ideas with a lower relevance are flagged; None where the item has too few students to tell.
+    flag_below: float | None
+    forms: dict[str, FormNorms] = {}
+
+
+class TotalNorms(BaseModel):
+    """One language's composite: the mean of a student's three averaged z-scores."""
+
+    scale: Scale
+    #: The variance of a student's composite from item to item; None where nobody had two items.
+    item_variance: float | None
+
+
+class NormsCard(Stored):
+    file_name: ClassVar[str] = "norms.json"
+    remedy: ClassVar[str] = "Give the norms folder of a finished run, such as RUN/norms."
+
+    encoder: EncoderSpec
+    scoring: Scoring
+    edited_codebook: bool
+    students: int
+    #: Composites are ranked at this precision.
+    rank_decimals: int
+    items: list[ItemNorms]
+    totals: dict[str, TotalNorms] = {}
+    #: The SHA-256 of every other file in the folder.
+    files: dict[str, str] = {}
+
+
+@dataclass
+class Norms:
+    """All that scores need besides the codebooks. A run fills it in step by step."""
+
+    card: NormsCard
+    concepts: pa.Table
+    totals: pa.Table = field(default_factory=TOTALS_SCHEMA.empty_table)
+
+    @cached_property
+    def items(self) -> dict[CodebookKey, ItemNorms]:
+        return {(item.item, item.language): item for item in self.card.items}
+
+    @cached_property
+    def catalogue(self) -> Catalogue:
+        return Catalogue(self.items, self.card.scoring)
+
+    @cached_property
+    def frequencies(self) -> dict[tuple[CodebookKey, str], tuple[float | None, int | None]]:
+        """Each concept's share and rarity."""
+        return {
+            ((row["item"], row["language"] or ""), row["concept_id"]): (row["share"], row["rarity"])
+            for row in self.concepts.to_pylist()
+        }
+
+    @cached_property
+    def ranks(self) -> dict[str, MidRanks]:
+        histograms: dict[str, dict[float, int]] = {}
+        for row in self.totals.to_pylist():
+            histograms.setdefault(row["language"], {})[row["composite"]] = row["students"]
+        return {language: MidRanks(histogram) for language, histogram in histograms.items()}
+
+    @property
+    def id(self) -> str:
+        return digest(self.card.model_dump(mode="json"))
+
+    def save(self, folder: Location) -> None:
+        """Complete a folder that already holds the codebooks."""
+        (folder / CONCEPTS).write_table(self.concepts)
+        (folder / TOTALS).write_table(self.totals)
+        names = [CONCEPTS, TOTALS, *[f"{CODEBOOKS}/{file_name(key)}" for key in self.items]]
+        self.card.files = {name: (folder / name).sha256() for name in names}
+        self.card.save(folder)
+
+    @classmethod
+    def load(cls, folder: Location) -> "Norms":
+        card = NormsCard.load(folder)
+        for name, sha256 in card.files.items():
+            if ".." in name or not (folder / name).exists() or (folder / name).sha256() != sha256:
+                raise InputError(
+                    f"{folder / name}: this part of the norms is missing or has changed. Copy the whole norms "
+                    "folder again; to change concepts, use `ideameter codebook export`."
+                )
+        return cls(card, (folder / CONCEPTS).read_table(), (folder / TOTALS).read_table())
+
+
+def norms_folder(place: Place) -> Location:
+    """The norms at a place, which may also be the run that holds them."""
+    folder = Location.of(place)
+    return folder / "norms" if folder.is_folder() and (folder / "norms").is_folder() else folder

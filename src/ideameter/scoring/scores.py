@@ -1,0 +1,177 @@
+"""From assigned ideas to item scores and student scores, under given norms."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from ideameter.records.schemas import SCORES, STUDENT_KEY
+from ideameter.records.students import Row, StudentKey, student_key
+from ideameter.scoring.assignment import stated_or_only
+from ideameter.scoring.codebook import CodebookKey
+from ideameter.scoring.formulae import mean, standard_error
+from ideameter.scoring.ideas import most_common
+from ideameter.scoring.norms import Norms
+from ideameter.scoring.relevance import OFF_TOPIC
+
+#: The scores that get a z-score. Only the first three enter `total`.
+STANDARDISED = (*SCORES, "originality_mean")
+
+_NOVEL_RARITY = 2
+
+
+@dataclass(frozen=True)
+class Scores:
+    """Rows of the three outputs. They carry further keys, which the output schemas leave out."""
+
+    ideas: list[Row]
+    items: list[Row]
+    students: list[Row]
+
+
+def score_students(ideas: list[Row], norms: Norms) -> Scores:
+    """Score whole students' assigned ideas. A score that needs a part which the norms lack is None."""
+    responses: dict[StudentKey, dict[str, list[Row]]] = defaultdict(lambda: defaultdict(list))
+    for idea in ideas:
+        responses[student_key(idea)][idea["item"]].append(idea)
+    scores = Scores([], [], [])
+    for _, items in sorted(responses.items()):
+        own = []
+        for _, response in sorted(items.items()):
+            key = norms.catalogue.find(response[0])
+            priced = [_with_rarity(idea, key, norms) for idea in response]
+            scores.ideas.extend(priced)
+            own.append(_item_score(priced, key, norms))
+        scores.items.extend(own)
+        scores.students.append(_student_score(own, norms))
+    return scores
+
+
+def _has_enough(key: CodebookKey | None, norms: Norms) -> bool:
+    return key is not None and norms.items[key].students >= norms.card.scoring.min_students
+
+
+def _with_rarity(idea: Row, key: CodebookKey | None, norms: Norms) -> Row:
+    if idea["status"] != "ok" or key is None or not _has_enough(key, norms):
+        return idea
+    share, rarity = (0.0, _NOVEL_RARITY) if idea["novel"] else norms.frequencies[key, idea["concept_id"]]
+    cutoff = norms.items[key].flag_below
+    off_topic = OFF_TOPIC if cutoff is not None and idea["relevance"] < cutoff else None
+    return idea | {"share": share, "rarity": rarity, "review_reason": idea["review_reason"] or off_topic}
+
+
+def _item_score(ideas: list[Row], key: CodebookKey | None, norms: Norms) -> Row:
+    counted = [idea for idea in ideas if idea["status"] == "ok"]
+    concepts = {idea["concept_id"]: idea for idea in counted}
+    originality = sum(idea["rarity"] for idea in concepts.values()) if _has_enough(key, norms) else None
+    row = {
+        **{name: ideas[0][name] for name in (*STUDENT_KEY, "item", "form", "language", "grade", "gender")},
+        "codebook": key,
+        "fluency": len(concepts),
+        "flexibility": len({idea["category"] for idea in counted}) if key or not counted else None,
+        "originality": originality,
+        "originality_mean": originality / len(concepts) if originality is not None and concepts else None,
+        "n_flagged": sum(idea["review_reason"] is not None for idea in ideas),
+        **dict.fromkeys(f"{name}_z" for name in STANDARDISED),
+        **_rated(counted),
+    }
+    row["note"] = _standardise(row, key, norms)
+    row["composite"] = _composite(row)
+    return row
+
+
+def _standardise(row: Row, key: CodebookKey | None, norms: Norms) -> str | None:
+    """Set the row's z-scores, and say why any is missing."""
+    if key is None:
+        return _lacking(row, norms)
+    item, minimum = norms.items[key], norms.card.scoring.min_students
+    if item.students < minimum:
+        return (
+            f"no rarity, originality or total: {item.students} of the {minimum} students needed gave an idea. "
+            "Score with --norms from a larger cohort, or lower scoring.min_students in the study"
+        )
+    form = stated_or_only(row["form"] or "", item.forms)
+    if form is None:
+        return (
+            f"no z-scores, and left out of total: the norms lack {_named('form', row['form'])}. "
+            f"They have {_listed(item.forms)}; set the form column to match, or make norms for this form"
+        )
+    scales = item.forms[form].scales
+    for name, scale in scales.items():
+        row[f"{name}_z"] = None if row[name] is None else scale.z(row[name])
+    if item.forms[form].students < norms.card.scoring.fewest_in_form:
+        return (
+            f"no z-scores, and left out of total: {item.forms[form].students} of the "
+            f"{norms.card.scoring.fewest_in_form} students needed had {_named('form', form)}. Use --norms from "
+            "a larger cohort, or give forms with the same conditions one name"
+        )
+    constant = [name for name in SCORES if name not in scales]
+    return f"left out of total for lack of variance: {', '.join(constant)}" if constant else None
+
+
+def _lacking(row: Row, norms: Norms) -> str:
+    languages = norms.catalogue.languages.get(row["item"])
+    if languages is None:
+        return (
+            "no normed scores: the norms lack this item. Check its name, or make norms from a cohort that "
+            "answered it"
+        )
+    return (
+        f"no normed scores: the norms lack this item in {_named('language', row['language'])}. They have "
+        f"{_listed(languages)}; set the language column to match, or make norms for this language"
+    )
+
+
+def _named(kind: str, value: str | None) -> str:
+    return f"the {kind} '{value}'" if value else f"an unstated {kind}"
+
+
+def _listed(values: Iterable[str]) -> str:
+    return ", ".join(f"'{value}'" if value else "an unstated one" for value in values)
+
+
+def _rated(counted: list[Row]) -> Row:
+    rated = [idea for idea in counted if idea.get("rated_originality") is not None]
+    best_first = sorted((idea["rated_originality"] for idea in rated), reverse=True)
+    return {
+        "rated_mean": mean(best_first),
+        "rated_top2": mean(best_first[:2]),
+        "rated_note": _rated_note(rated),
+    }
+
+
+def _rated_note(rows: list[Row]) -> str | None:
+    notes = {note for row in rows if row["rated_note"] for note in row["rated_note"].split("; ")}
+    return "; ".join(sorted(notes)) or None
+
+
+def _composite(row: Row) -> float | None:
+    return mean([row[f"{name}_z"] for name in SCORES])
+
+
+def _student_score(items: list[Row], norms: Norms) -> Row:
+    averaged = (*STANDARDISED, *[f"{name}_z" for name in STANDARDISED], "rated_mean", "rated_top2")
+    in_total = [item for item in items if item["composite"] is not None]
+    row = {
+        **{name: items[0][name] for name in (*STUDENT_KEY, "grade", "gender")},
+        **{name: mean([item[name] for item in items]) for name in averaged},
+        "language": most_common([item["language"] for item in items]),
+        "norms_language": most_common([item["codebook"][1] for item in in_total]),
+        "item_composites": [item["composite"] for item in in_total],
+        "n_items": len(items),
+        "n_items_in_total": len(in_total),
+        "n_flagged": sum(item["n_flagged"] for item in items),
+        "rated_note": _rated_note(items),
+    }
+    row["composite"] = _composite(row)
+    reference = norms.card.totals.get(row["norms_language"])
+    if reference is None:
+        reason = next((item["note"] for item in items if item["note"]), None)
+        return row | {"note": reason or "no total: it does not vary in the norms"}
+    row["total"] = reference.scale.z(row["composite"])
+    rounded = round(row["composite"], norms.card.rank_decimals)
+    row["percentile"] = norms.ranks[row["norms_language"]].percentile(rounded)
+    if reference.item_variance is not None:
+        row["total_se"] = standard_error(reference.item_variance, len(in_total), reference.scale.sd)
+    if left_out := [item["item"] for item in items if item["composite"] is None]:
+        row["note"] = f"total leaves out {', '.join(left_out)}; the item scores say why"
+    return row

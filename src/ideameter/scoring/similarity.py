@@ -1,0 +1,113 @@
+"""How alike two ideas for one item are: half by meaning, half by wording.
+
+Both halves are cosines taken after subtracting the item's mean, since all answers to a question resemble
+each other. Stored codebooks are applied through this measure, so a change here needs a new format version.
+"""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+from itertools import chain
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy import sparse
+
+from ideameter.records.text import UNSPACED
+from ideameter.records.vectors import Vectors
+
+Matrix = NDArray[np.float64]
+
+_WORD = re.compile(f"([{UNSPACED}]+)|([^\\W{UNSPACED}]+)")
+# The mean is shrunk as if by this many empty ideas: two ideas centred on their own mean would be opposites.
+_PRIOR_IDEAS = 5
+
+
+@dataclass(frozen=True)
+class Points:
+    """Ideas, or means of ideas, in one `IdeaSpace`.
+
+    A centred n-gram vector is `grams - shift * mean`, kept in parts so that it stays sparse.
+    """
+
+    meaning: Matrix  # (points, dimensions)
+    grams: sparse.csr_array  # (points, vocabulary)
+    shift: Matrix  # (points,)
+
+    def means(self, groups: NDArray[np.intp], mentions: Sequence[int]) -> "Points":
+        """A point for each group 0, 1, ...: similarity to it is the mean similarity to the group's members."""
+        weights = np.asarray(mentions) / np.bincount(groups, mentions)[groups]
+        averaging = sparse.csr_array((weights, (groups, np.arange(len(groups)))))
+        return Points(averaging @ self.meaning, averaging @ self.grams, averaging @ self.shift)
+
+
+class IdeaSpace:
+    """The item's mean and its n-gram weights, from normalised reference texts and how often each was given."""
+
+    def __init__(self, texts: Sequence[str], vectors: Vectors, mentions: Sequence[int]) -> None:
+        frequency: Counter[str] = Counter()
+        for text, count in zip(texts, mentions, strict=True):
+            frequency.update(dict.fromkeys(_grams(text), count))
+        total = sum(mentions)
+        self._columns = {gram: column for column, gram in enumerate(sorted(frequency))}
+        # The last weight is for n-grams that the reference lacks, which count as seen once.
+        seen = np.array([*map(frequency.get, self._columns), 1], np.float64)
+        # The root of the usual IDF: at full strength, typos and filler words outweigh the shared word.
+        self._weights = np.sqrt(1 + np.log((1 + total) / (1 + seen)))
+        shares = np.asarray(mentions) / (total + _PRIOR_IDEAS)
+        self._mean_meaning = shares @ vectors
+        self._mean_grams = shares @ self._unit_grams(texts)
+
+    def place(self, texts: Sequence[str], vectors: Vectors) -> Points:
+        meaning = vectors - self._mean_meaning
+        grams = self._unit_grams(texts)
+        shift = 1 / np.sqrt(1 - 2 * (grams @ self._mean_grams) + self._mean_grams @ self._mean_grams)
+        return Points(
+            meaning / np.linalg.norm(meaning, axis=1, keepdims=True), sparse.diags_array(shift) @ grams, shift
+        )
+
+    def similarity(self, first: Points, second: Points) -> Matrix:
+        """Shape (len(first), len(second)), from -1 to 1."""
+        mean = self._mean_grams
+        total: Matrix = (first.grams @ second.grams.T).toarray()
+        total -= np.outer(first.grams @ mean - first.shift * (mean @ mean), second.shift)
+        total -= np.outer(first.shift, second.grams @ mean)
+        total += first.meaning @ second.meaning.T
+        total /= 2
+        return total
+
+    def _unit_grams(self, texts: Sequence[str]) -> sparse.csr_array:
+        """Unit-length TF-IDF rows. Unknown n-grams count towards the length, but match nothing."""
+        unknown = len(self._columns)
+        found = [sorted(self._columns.get(gram, unknown) for gram in _grams(text)) for text in texts]
+        columns = np.fromiter(chain.from_iterable(found), np.intp)
+        rows = np.repeat(np.arange(len(texts)), [len(grams) for grams in found])
+        values = self._weights[columns]
+        values /= np.sqrt(np.bincount(rows, values**2))[rows]
+        known = columns != unknown
+        return sparse.csr_array((values[known], (rows[known], columns[known])), shape=(len(texts), unknown))
+
+
+def words(text: str) -> list[str]:
+    """Words and, in scripts without spaces, pairs of characters."""
+    return [
+        word
+        for run, spaced in _WORD.findall(text)
+        for word in ([spaced] if spaced else _pieces(run, (2,)) or [run])
+    ]
+
+
+def _grams(text: str) -> set[str]:
+    return set().union(*(_word_grams(run, word) for run, word in _WORD.findall(text)))
+
+
+@lru_cache(maxsize=50_000)
+def _word_grams(run: str, word: str) -> list[str]:
+    # A Chinese character says about as much as a short word.
+    return _pieces(run, (1, 2)) if run else _pieces(f" {word} ", (3, 4, 5))
+
+
+def _pieces(text: str, sizes: tuple[int, ...]) -> list[str]:
+    return [text[start : start + size] for size in sizes for start in range(len(text) - size + 1)]
