@@ -19,7 +19,7 @@ from ideameter.scoring.splitting import split_ideas
 from ideameter.scoring.validity import judge
 
 JUNK = Path(__file__).parent / "junk"
-SEEDS = {"development_1": 1, "development_2": 2, "development_3": 3, "held_out": 4}
+SEEDS = {"development_1": 1, "development_2": 2, "development_3": 3, "development_4": 4, "held_out": 5}
 REAL = [
     "sctt/cohort.csv",
     "rated/de.csv",
@@ -46,11 +46,17 @@ PROMPTS = {
         "请你想一想，一块玻璃在科学上有哪些用途？",
         "paper clip",
     ],
-    "held_out": [
+    "development_4": [
         "List as many scientific uses for an empty plastic bottle as you can.",
         "Wie kann man prüfen, welche von zwei Servietten besser ist?",
         "请设计一台摘苹果的机器，并写出它各部分的作用。",
         "Ziegelstein",
+    ],
+    "held_out": [
+        "Suppose there were no friction. Describe what the world would be like.",
+        "Warum könnten in einem Teich plötzlich alle Frösche verschwunden sein?",
+        "有两种纸巾，你能用哪些方法测试哪一种更好？",
+        "tin can",
     ],
 }
 KEYBOARDS = [("qwertyuiop", "asdfghjkl;", "zxcvbnm,."), ("qwertzuiopü", "asdfghjklöä", "yxcvbnm,.")]

@@ -44,6 +44,7 @@ NOISE = {
         "yxcvbnm",
         "öalskdj",
         "kdjf kdjf slk",
+        "Ru9tS1L0ej",
         "阿斯顿发",
         "撒地方撒地方",
     ],

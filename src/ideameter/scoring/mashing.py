@@ -35,7 +35,7 @@ _EVERYDAY = {
 _INITIAL_BITS = 3.9
 #: What pinyin keyboards offer for mashed keys, and what a wrong encoding leaves.
 _HAN_ARTEFACTS = re.compile(
-    "阿斯[顿蒂达]|斯蒂芬|撒旦|士大夫|阿萨德|范德萨|阿达|撒地方|撒打|手动阀|实打实|锟斤拷"
+    "阿斯[顿蒂达]|斯蒂芬|撒旦|士大夫|阿萨德|范德萨|阿达|啊打|撒地方|撒打|手动阀|实打实|锟斤拷"
 )
 #: Characters that such keyboards favour, and that prose seldom needs.
 _HAN_SYLLABLES = frozenset("阿啊撒萨弗芬蒂")
@@ -45,6 +45,9 @@ _HAN = re.compile(r"[\u3400-\u9fff]+")
 _DIGITS = re.compile(r"\d+")
 _STREWN = re.compile(r"\d+|(?<=[a-z])[A-Z]")
 _STRAY_KEY = re.compile(r"(?<=[a-z]);(?=[a-z])|[,.;/]{2,}(?=[a-z])|\.,|,\.|[a-z][A-Z][a-z\d]|\d[a-z][A-Z]")
+_CASE_FLIP = re.compile(r"[a-z](?=[A-Z])|[A-Z]{2}(?=[a-z])")
+_DIGIT_FLIP = re.compile(r"[A-Za-z](?=\d)|\d(?=[A-Za-z])")
+_FORMULA = re.compile(r"(?:[A-Z][a-z]?\d*){1,8}")
 _VOWELS = re.compile("[aeiouyäöü]+")
 _HELD_KEY = re.compile(r"(.)\1{2,}")
 #: The evidence at which a word is taken for mashing, and at which it is suspect.
@@ -71,6 +74,8 @@ def mashing(text: str) -> Mashing:
     evidence = {run: _evidence(run) for run in runs if not run.isdigit()}
     strongest = max(evidence.values(), default=0)
     has_word = any(map(_is_plain_word, runs))
+    if _is_jumble(text) and sum(evidence.values()) >= _SUSPECT / 2 and min(evidence.values()) > -_PER_WORD:
+        return Mashing.ALL
     if evidence and not has_word:
         total = sum(evidence.values()) - _PER_WORD * (len(evidence) - 1)
         if min(strongest, total) >= _MASHED or _are_mashed_together(runs, text):
@@ -83,6 +88,16 @@ def is_mashed(word: str) -> bool:
     return _evidence(word) >= _MASHED
 
 
+def _is_jumble(text: str) -> bool:
+    """Capitals and digits strewn through the letters, other than in formulae such as NaHCO3."""
+    if not _CASE_FLIP.search(text):
+        return False
+    runs = [run for run in _RUN.findall(text) if not _FORMULA.fullmatch(run)]
+    flips = sum(len(_CASE_FLIP.findall(run)) for run in runs)
+    return flips > 0 and flips + sum(len(_DIGIT_FLIP.findall(run)) for run in runs) >= 3 + len(runs) // 3
+
+
+@lru_cache(maxsize=50_000)
 def _is_plain_word(run: str) -> bool:
     """Short pieces of mashing look like words by chance, above all those from one row of keys."""
     if run.isdigit() or len(run.encode()) <= 3:

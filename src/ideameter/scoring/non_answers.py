@@ -47,7 +47,7 @@ def non_answer(words: list[str]) -> str | None:
         return FILLER
     if len(words) > _MOST_WORDS or letters in _LOOKALIKES:
         return None
-    readings = _readings(words)
+    readings = _readings(list(map(_key, words)))
     if any(NO_ANSWER in kinds and kinds <= _STOCK for kinds in readings) or _is_misspelt(letters):
         return NO_ANSWER
     if words and words[0] not in _ABOUT_A_THING and any(map(_denies_knowing, readings)):
@@ -66,10 +66,12 @@ def _readings(words: list[str]) -> set[frozenset[str]]:
     phrases = _phrases()
     kinds_before: dict[int, set[frozenset[str]]] = {0: {frozenset()}}
     for start in range(len(words)):
+        if start > max(kinds_before):
+            break
         if start in kinds_before:
             span = ""
             for end, word in enumerate(words[start : start + _MOST_WORDS_IN_A_PHRASE], start + 1):
-                span += _key(word)
+                span += word
                 for kind in phrases.get(span, ()):
                     kinds_before.setdefault(end, set()).update(
                         kinds | {kind} for kinds in kinds_before[start]

@@ -17,8 +17,12 @@ no answer:
   - (no|out of|ran out of|not enough) time
   - (this is|thats|its|so) (boring|stupid|dumb|pointless|too hard)
   - (too hard|too difficult|im stuck|im bored|im lost|i cant|dont have anything|see above|same as above|same as before)
+  - (dont ask me|ask someone else|ask my teacher|ask google|google it|leave me alone|leave blank|left blank|leave it blank|go away|shut up)
+  - (let me|i want to|i wanna) (go|leave|stop|skip|go home)
+  - i (hate|dont like|dont want to do) (this|this test|this question|this survey|tests)
+  - (im out|im good|im tired|im tired of this|no way|search me|god knows|not today|no need|does not apply|doesnt matter|next question)
   # German
-  - (kein|keine|keinen|kei|ka|null|kaum|kp) (blasse|blassen|weitere|weiteren|andere|) (ahnung|anung|ahung|plan|idee|ideen|schimmer|peil|dunst|antwort|angabe|lust|bock|zeit|einfall|einfalle|kommentar)
+  - (kein|keine|keinen|kei|k|ka|null|kaum|kp) (blasse|blassen|weitere|weiteren|andere|) (ahnung|anung|ahung|plan|idee|ideen|schimmer|peil|dunst|antwort|angabe|lust|bock|zeit|einfall|einfalle|kommentar)
   - (weiss|weis|wais|waiss|woas|wusste|verstehe|versteh|verstehs|kapier|kapiere|check|checke|kann) (ich|) (es|das|die frage|die aufgabe|) (leider|auch|leider auch|echt|gar|wirklich|grad|gerade|) (nicht|nich|net|ned|nit|nix|nichts)
   - (fallt|faellt|fellt|felt|falt) (mir|) (leider|dazu|gerade|grad|echt|) (gar|) (nichts|nix|nicht|nichs) (mehr|anderes|dazu|) ein
   - (ka|kp|kb|keine|keins|nichts|nix|nichs|nein|ne|nee|egal|weiter|fertig|ende|leer|hab vergessen|hab ich vergessen|habs vergessen|unbekannt|uberfragt|entfallt)
@@ -26,6 +30,8 @@ no answer:
   - (woher|wie) soll ich (das|) wissen
   - (will|mag|mochte) nicht
   - (gebe auf|geb auf|das ist langweilig|das ist doof)
+  - (frag mich nicht|fragt mich nicht|frag jemand anderen|frag google|lass mich in ruhe|lasst mich in ruhe|nachste frage|uberspringen)
+  - (mehr nicht|das reicht|reicht|schluss|mir egal|wurscht|mir ist langweilig|gute frage|trifft nicht zu)
   # Chinese
   - (不|不太|不大|不怎么|不是很) (知道|知到|之道|清楚|明白|懂|会|會|确定|確定|了解|理解|晓得|曉得|记得)
   - (想|写|寫|答|说|编|做) (不出|不到|不起|不上) (来|來|)
@@ -34,6 +40,7 @@ no answer:
   - (不知|不造|布吉岛|母鸡啊|唔知|木有|无|無|暂无|略|跳过|忘了|忘记|放弃|空|未知|同上|太难|好难|无所谓|无可奉告|无法回答)
   - (看不懂|听不懂|搞不懂|不想写|不想答|不想做|不想说|懒得写|谁知道|鬼知道|天知道|就这些|就这样|就这么多|写完了|随便|隨便)
   - (一点|什么|啥) (想法|思路|头绪|主意|) (都|也) (没有|没|不知道|不会|想不到)
+  - (别问我|不要问我|你猜|问老师|自己想|下一题|到此为止|结束|完了|算了|好无聊|好累|不告诉你|关我什么事|管他呢|不好说|不适用|没意思|不感兴趣)
   - (bzd|bu zhi dao|bu hui|mei you|bu dong)
   # Other languages of the published data
   - (nie wiem|nie mam pojęcia|nie mam pomysłu|brak pomysłu|brak|nic|לא יודע|לא יודעת|אין לי מושג)
@@ -41,11 +48,11 @@ no answer:
 filler:
   - (test|testing|this is a test|just a test|test answer|filler|dummy text|sample text|sample answer|example answer|random text|foo|foo bar)
   - (bla|blah|blabla|blahblah|yada|etc|and so on|whatever|stuff|something|anything|random|answer|my answer|answer here|my answer here|type here)
-  - (lol|lmao|lmfao|rofl|omg|wtf|bruh|meh|ha|haha|hahaha|hahah|hah|hehe|hihi|lolol|lel|hello world|xd|hm|hmm|mhm|um|umm|uh|uhh|uhm|erm|eh|ah|ahh|oh|ohh|ugh|yolo|la la)
+  - (lol|lmao|lmfao|rofl|omg|wtf|bruh|meh|ha|haha|hahaha|hahah|hah|hehe|hihi|lolol|lel|hello world|hi there|hello there|gibberish|nonsense|random words|random stuff|some text|good|fine|yo|sup|wow|xd|hm|hmm|mhm|um|umm|uh|uhh|uhm|erm|eh|ah|ahh|oh|ohh|ugh|yolo|la la)
   - (ok|okay|yes|yeah|yep|hello|hi|hey|bye|thanks|thank you|sorry)
   - (wasd|abc|abcd|abcde|abcdef|abcdefg|xyz|xy)
-  - (ja|jaja|blubb|blub|oke|jo|joa|naja|tja|ahm|ahh|pf|pff|hallo|tschuss|tschus|danke|usw|und so weiter|dies das|irgendwas|irgendetwas|antwort|testantwort)
-  - (测试|测试一下|測試|哈|呵|嘿|嘻|嗯|哦|噢|啊|呃|额|唉|哎|好的|好吧|是的|你好|谢谢|再见|等等|无语|凑字数|凑数|乱写|瞎写|占位|巴拉巴拉|答|答案|一二三|一二三四|一二三四五|阿巴阿巴|啊这)
+  - (ja|jaja|luckenfuller|fulltext|quatsch|unsinn|moin|servus|gut|blubb|blub|oke|jo|joa|naja|tja|ahm|ahh|pf|pff|hallo|tschuss|tschus|danke|usw|und so weiter|dies das|irgendwas|irgendetwas|antwort|testantwort)
+  - (测试|测试一下|測試|哈|呵|嘿|嘻|嗯|哦|噢|啊|呃|额|唉|哎|好的|好吧|是的|你好|谢谢|再见|等等|无语|凑字数|凑数|乱写|瞎写|占位|巴拉巴拉|答|答案|一二三|一二三四|一二三四五|阿巴阿巴|啊这|呵呵哒|好|行|对|是|哈喽|拜拜|啦啦|乱打|乱填|胡说)
 
 # Words that may stand around those phrases. Alone they decide nothing.
 padding:
