@@ -67,6 +67,7 @@ def test_renaming_keeps_the_scores_traceable(run, reports):
         assert len({row["concept"] for row in own}) == scores["fluency"]
         assert len({row["category"] for row in own}) == scores["flexibility"]
     assert "share" not in ideas[0]
+    assert not {row["concept_id"] for row in ideas} & set(run.concepts()["concept_id"].to_pylist())
 
 
 def test_a_small_school_gets_its_students_but_no_group_figures(reports):

@@ -8,6 +8,7 @@ from typing import Any
 import matplotlib
 from markupsafe import Markup
 from matplotlib.figure import Figure
+from matplotlib.rcsetup import cycler
 from matplotlib.text import Text
 
 #: Okabe and Ito's colours, which stay apart for colour-blind readers.
@@ -16,7 +17,7 @@ GREY = "#6b7480"
 
 _STYLE: Any = {
     "axes.edgecolor": GREY,
-    "axes.prop_cycle": matplotlib.cycler(color=COLOURS),
+    "axes.prop_cycle": cycler(color=COLOURS),
     "axes.spines.right": False,
     "axes.spines.top": False,
     "axes.titlesize": 10,

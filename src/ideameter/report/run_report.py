@@ -1,17 +1,16 @@
 """`report.html`, and each of its tables as a CSV file."""
 
+import math
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 from pathlib import PurePosixPath
 
-import numpy as np
 import pyarrow as pa
-from markupsafe import Markup
 
 from ideameter.records import schemas
 from ideameter.records.manifest import Manifest
 from ideameter.records.students import Row
-from ideameter.report.figures import embed, new_figure
+from ideameter.report.histograms import histograms
 from ideameter.report.idea_tables import EXAMPLES, Ideas
 from ideameter.report.item_tables import Items, tally_items
 from ideameter.report.ordering import natural, natural_labels
@@ -31,7 +30,6 @@ _LABELS = {
     "rated_top2": "Predicted rating, best two",
 }
 _LABELS |= {f"{score}_z": f"{label} z" for score, label in _LABELS.items()}
-_MOST_BARS = 24
 
 
 def write_report(run: Run, school: str | None = None) -> None:
@@ -130,18 +128,22 @@ def _section(
     own: dict[str, Table] = defaultdict(list)
     for name, rows in tables.items():
         own[name] = [row for row in rows if "language" in row and row["language"] == language]
-    questions = {
+    questions: dict[str, Row] = {
         row["item"]: {"prompts": _prompts(manifest, row["item"], language), "concepts": [], "categories": []}
         for row in own["items"]
     }
     for name in ("concepts", "categories"):
         for row in own[name]:
             questions[row["item"]][name].append(row)
-    shown = [row["score"] for row in own["distributions"] if row["mean"] is not None]
+    drawn = {
+        _LABELS[row["score"]]: students.hundredths[row["score"]]
+        for row in own["distributions"]
+        if students and row["mean"] is not None and row["score"] != "rated_top2"
+    }
     return {
         "language": language,
         "tables": own,
-        "figure": _histograms(students, shown) if students and shown else None,
+        "figure": histograms(drawn) if drawn else None,
         "comparisons": {
             name: _comparison(own[f"by_{name}"], name) for name in GROUPINGS if own[f"by_{name}"]
         },
@@ -170,34 +172,5 @@ def _comparison(rows: Table, grouping: str) -> Row:
         "lead": lead,
         "others": others + [score for score in ("originality_mean_z", "rated_mean") if score in scored],
         "groups": list(groups.values()),
-        "reach": np.ceil(2 * max(ends, default=1)) / 2,
+        "reach": math.ceil(2 * max(ends, default=1)) / 2,
     }
-
-
-def _histograms(students: Students, scores: list[str]) -> Markup:
-    scores = [score for score in scores if score != "rated_top2"]
-    rows = 1 + (len(scores) > 3)
-    figure, grid = new_figure(10, 2.1 * rows, rows, 3, squeeze=False)
-    for axes in grid.flat[len(scores) :]:
-        axes.remove()
-    for axes, score in zip(grid.flat, scores, strict=False):
-        counts = students.hundredths[score]
-        edges = _bin_edges(list(counts))
-        heights, _ = np.histogram(list(counts), edges, weights=list(counts.values()))
-        axes.stairs(heights, edges / 100, fill=True)
-        axes.set_title(_LABELS[score])
-        axes.locator_params(axis="x", nbins=6)
-        axes.locator_params(axis="y", nbins=4, integer=True)
-    for axes in grid[:, 0]:
-        axes.set_ylabel("Students")
-    names = ", ".join(_LABELS[score].lower() for score in scores)
-    return embed(figure, f"Histograms of {names}. The table below gives their means and quartiles.")
-
-
-def _bin_edges(hundredths: list[int]) -> np.ndarray:
-    """Bars of a round width, centred on round values, so that counts and their halves fall in no gaps."""
-    low, high = min(hundredths), max(hundredths)
-    step = max(int(np.gcd.reduce(hundredths)), 5)
-    widths = (base * 10**power for power in range(12) for base in (5, 10, 25))
-    width = next(w for w in widths if w >= min(step, 100) and (high - low) / w < _MOST_BARS)
-    return (np.arange(low // width, high // width + 3) - 0.5) * width

@@ -10,6 +10,7 @@ from ideameter.records import schemas
 from ideameter.records.manifest import Manifest
 from ideameter.records.storage import Location
 from ideameter.records.students import Row, student_key
+from ideameter.records.text import digest
 from ideameter.runs.run import Output, Run
 
 #: A file may be named after other schools, and an exact share counts their students.
@@ -65,7 +66,7 @@ def _study_prompts(manifest: Manifest, item: str) -> list[str]:
 
 
 def _in_own_words(ideas: pa.Table, pooled: bool) -> tuple[pa.Table, pa.Table]:
-    """The ideas with new names for concepts and categories, and the codebook of those names.
+    """The ideas with new ids and names for concepts and categories, and the codebook of those names.
 
     The run's names are taken from anybody's answers, even in an edited codebook, so none is kept.
     """
@@ -91,12 +92,17 @@ def _in_own_words(ideas: pa.Table, pooled: bool) -> tuple[pa.Table, pa.Table]:
                 numbers[category[:2]] += 1
                 categories[category] = f"{numbers[category[:2]]}: {concepts[concept]}"
 
-    for name, column, names in (("concept", "concept_id", concepts), ("category", "category", categories)):
+    # The run's id is a hash of somebody's answer, against which a guess could be checked.
+    ids = {concept: digest(name)[:12] for concept, name in concepts.items()}
+    for name, names in (("concept_id", ids), ("concept", concepts), ("category", categories)):
+        column = "category" if name == "category" else "concept_id"
         renamed = pa.array([names.get(key(idea, column)) for idea in rows], pa.string())
         ideas = ideas.set_column(ideas.column_names.index(name), name, renamed)
     codebook = [
-        dict(zip(("item", "language", "concept_id"), concept, strict=True))
-        | {
+        {
+            "item": concept[0],
+            "language": concept[1],
+            "concept_id": ids[concept],
             "concept": concepts[concept],
             "category": categories.get(key(found[0], "category")),
             "students": students[concept],

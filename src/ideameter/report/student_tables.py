@@ -53,9 +53,10 @@ class Students:
             moments.add(*map(student.get, pair))
         for name, moments in self._alphas.items():
             moments.add(*map(student.get, _ALPHAS[name]))
-        self.notes.update(
-            (column, student[column]) for column in ("note", "rated_note") if student.get(column)
-        )
+        if student["note"]:
+            self.notes["note", student["note"]] += 1
+        if student.get("rated_note"):
+            self.notes.update(("rated_note", note) for note in student["rated_note"].split("; "))
 
     def distributions(self) -> Iterator[Row]:
         for score in _DISTRIBUTED:
