@@ -1,0 +1,52 @@
+"""`train`: from scored or rated ideas to a model folder."""
+
+import os
+
+from ideameter.engine.work import Files, Workshop, prepare, with_training
+from ideameter.originality.card import ModelCard
+from ideameter.records.storage import Place
+from ideameter.records.study import Study, StudySource
+from ideameter.records.training import Preset
+
+
+def train(
+    file: Place,
+    output: Place,
+    *,
+    validation: Place | None = None,
+    test: Place | None = None,
+    preset: Preset | None = None,
+    encoder: str | os.PathLike[str] | None = None,
+    learning_rate: float | None = None,
+    batch_size: int | None = None,
+    epochs: int | None = None,
+    seed: int | None = None,
+    workers: int | None = None,
+    study: StudySource = None,
+    address: str | None = None,
+) -> ModelCard:
+    """Train an originality model into the folder `output`. Repeating an interrupted call continues it.
+
+    Settings left at None come from the study's `training` section, or else from the preset. `workers`
+    fine-tune together; by default there is one for each GPU, or else one.
+    """
+    settings = with_training(
+        Study.load(study),
+        preset=preset,
+        encoder=encoder and os.fspath(encoder),
+        learning_rate=learning_rate,
+        batch_size=batch_size,
+        epochs=epochs,
+        seed=seed,
+    )
+    workshop = Workshop(output)
+    job = prepare(Files(file, validation, test), settings)
+    if card := workshop.finished(job):
+        return card
+    work, finetuned = workshop.start(job), None
+    if job.recipe.finetuning:
+        # Imported here, so that the quick preset does not wait for Ray.
+        from ideameter.engine.finetune import finetune
+
+        finetuned = finetune(job.recipe.finetuning, job.examples, work, workers, address)
+    return workshop.finish(job, finetuned)

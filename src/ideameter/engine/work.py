@@ -1,0 +1,91 @@
+"""A model folder while it is being made."""
+
+import logging
+from typing import NamedTuple
+
+from ideameter.originality.card import ModelCard
+from ideameter.originality.examples import load_examples
+from ideameter.originality.fitting import Finetuned, Job, write_model
+from ideameter.originality.recipe import recipe_for
+from ideameter.records.errors import InputError
+from ideameter.records.storage import Location, Place
+from ideameter.records.study import Study
+from ideameter.records.text import digest
+from ideameter.report.training import card_page
+from ideameter.tables.csv_output import write_csv
+
+log = logging.getLogger(__name__)
+
+_WORK = "unfinished"
+_MARKER = "README.txt"
+
+
+class Files(NamedTuple):
+    train: Place
+    validation: Place | None
+    test: Place | None
+
+
+def prepare(files: Files, study: Study, *purpose: object) -> Job:
+    """Read and split the data, and settle the recipe. `purpose` sets a search apart from plain training."""
+    examples = load_examples(*files, study)
+    data, settings = examples.data, study.training
+    sizes = ", ".join(f"{count:,} {name}" for name, count in data.sizes.items())
+    log.info("Ideas: %s (split %s; %s repeated texts merged)", sizes, data.split, f"{data.merged:,}")
+    recipe = recipe_for(settings, data.languages, len(examples.train))
+    rows = [table.to_pydict() for table in (examples.train, examples.validation, examples.test)]
+    return Job(
+        digest(rows, settings.preset, recipe.model_dump(), *purpose), settings.preset, recipe, examples
+    )
+
+
+class Workshop:
+    """Keeps resume state inside the output folder, until the card is written."""
+
+    def __init__(self, output: Place) -> None:
+        self.folder = Location.of(output)
+        self._work = self.folder / _WORK
+        ours = self._has_card() or (self.folder.is_folder() and (self._work / _MARKER).exists())
+        if self.folder.exists() and not ours and (not self.folder.is_folder() or self.folder.files()):
+            raise InputError(f"{self.folder}: this holds other files already. Give -o a new or empty folder.")
+
+    def finished(self, job: Job) -> ModelCard | None:
+        """The card, where this very job has been done before."""
+        if not self._has_card():
+            return None
+        card = ModelCard.load(self.folder)
+        if card.job_id != job.id:
+            raise InputError(
+                f"{self.folder}: this holds a model from other data or settings. Give -o a new folder, or "
+                "delete it."
+            )
+        log.info("%s holds this model already.", self.folder)
+        self._work.delete()
+        return card
+
+    def start(self, job: Job) -> Location:
+        """The job's own work folder, with whatever an interrupted run left in it."""
+        (self._work / _MARKER).write_bytes(b"Training is unfinished. Repeat the command to continue.\n")
+        return self._work / job.id
+
+    def finish(self, job: Job, finetuned: Finetuned | None) -> ModelCard:
+        card = write_model(job, finetuned, self.folder)
+        for name, table in job.examples.splits_made.items():
+            write_csv(self.folder / "split" / f"{name}.csv", table)
+        (self.folder / "card.html").write_bytes(card_page(card).encode())
+        card.save(self.folder)
+        self._work.delete()
+        return card
+
+    def _has_card(self) -> bool:
+        return self.folder.is_folder() and (self.folder / ModelCard.file_name).exists()
+
+
+def with_training(study: Study, **given: object) -> Study:
+    """The study, with a call's own arguments over its `training` section."""
+    content = study.model_dump()
+    search = content["training"]["search"]
+    for name, value in given.items():
+        if value is not None:
+            (search if name in ("method", "trials", "minutes") else content["training"])[name] = value
+    return Study.load(content)

@@ -1,0 +1,92 @@
+"""What `card.json` says about a trained originality model. Loads no torch."""
+
+from typing import ClassVar, Literal
+
+from pydantic import BaseModel, Field
+
+from ideameter.originality.intervals import Intervals
+from ideameter.originality.recipe import Recipe
+from ideameter.ratings.irt import RaterModel
+from ideameter.records.formats import Stored
+from ideameter.records.training import Preset
+
+SPLITS = ("train", "validation", "test")
+
+
+class Data(BaseModel):
+    """Where the ideas came from, and what became of them."""
+
+    #: Each input file's hash, by its role.
+    files: dict[str, str]
+    rows: int
+    #: Numbers of rows, by reason.
+    left_out: dict[str, int]
+    #: Rows that repeat another's text for the same item, and count as one with it.
+    merged: int
+    #: How the rows were split, in words.
+    split: str
+    #: Ideas in each split.
+    sizes: dict[str, int]
+    #: Ideas of a given validation or test file whose text is also in training.
+    seen_in_training: dict[str, int]
+    #: Training ideas for each item.
+    items: dict[str, int]
+    languages: list[str]
+    score_mean: float
+    score_sd: float
+    score_range: tuple[float, float]
+    #: The words of the longest training idea.
+    longest: int
+    note: str | None
+
+
+class Figures(BaseModel):
+    n: int
+    pearson_r: float | None
+    pearson_interval: tuple[float, float] | None
+    rmse: float
+    #: The share of the human scores inside the 90% intervals.
+    coverage: float
+
+
+class Epoch(BaseModel):
+    """Mean squared errors of the network alone, on scores with variance 1."""
+
+    epoch: int
+    training_mse: float
+    validation_mse: float
+    validation_r: float | None
+
+
+class Blend(BaseModel):
+    intercept: float
+    #: By part: kernel, network or both.
+    weights: dict[str, float]
+
+
+class ModelCard(Stored):
+    file_name: ClassVar[str] = "card.json"
+    remedy: ClassVar[str] = (
+        "Give a folder that `ideameter train` or `tune` wrote; if that was interrupted, repeat the command."
+    )
+
+    kind: Literal["originality"] = "originality"
+    #: A hash of the data and the settings.
+    job_id: str
+    created: str
+    versions: dict[str, str]
+    preset: Preset
+    recipe: Recipe
+    data: Data
+    #: Fitted on the training rows alone; None where the files gave scores.
+    rating_model: RaterModel | None
+    history: list[Epoch]
+    blend: Blend
+    intervals: Intervals
+    #: For validation and test.
+    figures: dict[str, Figures] = Field(default_factory=dict)
+    #: Each part's own r on the validation ideas.
+    part_r: dict[str, float | None]
+    #: The mean r within items, when the kernel regression is fitted without them.
+    unseen_item_r: float | None
+    limits: list[str] = Field(default_factory=list)

@@ -1,0 +1,73 @@
+"""Whether a model has seen the like of an idea."""
+
+from collections import defaultdict
+from typing import NamedTuple
+
+import pyarrow as pa
+
+from ideameter.originality.card import Data
+from ideameter.originality.kernel import UNSEEN
+from ideameter.originality.languages import code, is_foreign
+from ideameter.originality.wording import condense, words
+from ideameter.records.students import Row
+from ideameter.records.text import normalise
+
+NEW_ITEM = "the model never saw this item"
+REWORDED = "the model never saw this wording of the item"
+NEW_LANGUAGE = "the model never saw this language"
+LONG = "longer than any answer that the model saw"
+
+
+class Match(NamedTuple):
+    #: The item's number in training, or UNSEEN.
+    item: int
+    notes: list[str]
+
+    @property
+    def unfamiliar(self) -> bool:
+        return any(note != LONG for note in self.notes)
+
+
+class Familiarity:
+    def __init__(self, training: pa.Table, data: Data) -> None:
+        self._data = data
+        self.numbers = {item: number for number, item in enumerate(data.items)}
+        self.texts = [condense(text) for text in training["text"].to_pylist()]
+        self._vocabulary = {word for text in self.texts for word in words(text)}
+        self._by_name: dict[str, set[int]] = defaultdict(set)
+        self._by_prompt: dict[str, set[int]] = defaultdict(set)
+        self._worded = set()
+        for row in training.group_by(["item", "prompt"]).aggregate([]).to_pylist():
+            number, name = self.numbers[row["item"]], normalise(row["item"])
+            prompt = normalise(row["prompt"] or "")
+            self._by_name[name].add(number)
+            # A file with one of the two columns may hold either in it.
+            self._by_prompt[prompt or name].add(number)
+            if prompt and prompt != name:
+                self._worded.add(number)
+
+    def match(self, idea: Row, condensed: str) -> Match:
+        item, note = self.item(idea["item"], idea["prompt"])
+        notes = [note] if note else []
+        spoken = words(condensed)
+        stated = idea["language"] and code(idea["language"]) not in self._data.languages
+        new_words = sum(word not in self._vocabulary for word in spoken) > len(spoken) / 3
+        if stated or (new_words and is_foreign(condensed, self._data.languages)):
+            notes.append(NEW_LANGUAGE)
+        if len(spoken) > self._data.longest:
+            notes.append(LONG)
+        return Match(item, notes)
+
+    def item(self, item: str | None, prompt: str | None) -> tuple[int, str | None]:
+        """The wording decides before the name, since two studies may both have a Q1."""
+        name, wording = normalise(item or ""), normalise(prompt or "")
+        named = {self.numbers[item]} if item in self.numbers else self._by_name.get(name, set())
+        worded = self._by_prompt.get(wording or name, set())
+        if named & worded:
+            return min(named & worded), None
+        if len(worded) == 1 and (wording or not named):
+            return min(worded), None
+        if named:
+            reworded = wording not in ("", name) and min(named) in self._worded
+            return min(named), REWORDED if reworded else None
+        return UNSEEN, NEW_ITEM

@@ -1,0 +1,180 @@
+"""The fine-tuning loop, for one worker or several. It knows nothing of who runs it."""
+
+import math
+from collections.abc import Callable, Iterator
+from pathlib import Path
+
+import numpy as np
+import safetensors.torch
+import torch
+from torch import distributed, nn
+
+from ideameter.encoders.devices import has_fast_bfloat16
+from ideameter.originality.card import Epoch
+from ideameter.originality.examples import Examples
+from ideameter.originality.familiarity import Familiarity
+from ideameter.originality.metrics import pearson_r
+from ideameter.originality.network import Regressor
+from ideameter.originality.recipe import Finetuning
+
+BEST_WEIGHTS = "best.safetensors"
+_STATE = "state.pt"
+_WARM_UP = 0.08
+#: The heads start from nothing, so they learn this much faster than the encoder.
+_HEAD_SPEED = 6
+#: Bounds a step's memory. It holds for learning only: predictions read every window.
+MOST_WINDOWS = 4
+
+
+class DivergedError(ArithmeticError):
+    """The gradient or the validation error is no longer a number."""
+
+
+class Finetuner:
+    """With several workers, each has one of these, takes its share of every batch, and decides alike.
+
+    `wrap` makes a network average its gradients over the workers.
+    """
+
+    def __init__(
+        self,
+        settings: Finetuning,
+        examples: Examples,
+        device: torch.device,
+        wrap: Callable[[nn.Module], nn.Module] = lambda network: network,
+    ) -> None:
+        self.history: list[Epoch] = []
+        self._settings, self._device = settings, device
+        joined = distributed.is_available() and distributed.is_initialized()
+        self._rank, self._workers = (
+            (distributed.get_rank(), distributed.get_world_size()) if joined else (0, 1)
+        )
+        self._bfloat16 = has_fast_bfloat16(device)
+        torch.manual_seed(settings.seed)
+        network = Regressor(settings, examples.train, Familiarity(examples.train, examples.data)).to(device)
+        if self._bfloat16:
+            # Otherwise every step would convert the frozen layers anew.
+            for module in network.modules():
+                if isinstance(module, nn.Linear) and not module.weight.requires_grad:
+                    module.bfloat16()
+        self._network, self._wrapped = network, wrap(network)
+        self._best: dict[str, torch.Tensor] = {}
+
+        texts, self._items = network.read(examples.train)
+        self._texts = [own[:MOST_WINDOWS] for own in texts]
+        self._scores = torch.tensor(examples.standardised(examples.train), dtype=torch.float32, device=device)
+        errors = examples.train["error"].to_numpy()
+        weights = 1 / (1 + errors / errors.mean()) if settings.style == "lean" else np.ones(len(errors))
+        self._weights = torch.tensor(weights / weights.mean(), dtype=torch.float32, device=device)
+        self._validation = (*network.read(examples.validation), examples.standardised(examples.validation))
+
+        self.steps_per_epoch = math.ceil(len(texts) / settings.batch_size)
+        heads = [*network.head.parameters(), *network.item_heads.parameters()]
+        groups = [(list(network.encoder.parameters()), 1), (heads, _HEAD_SPEED)]
+        self._optimiser = torch.optim.AdamW(
+            [{"params": [p for p in own if p.requires_grad], "speed": speed} for own, speed in groups],
+            betas=(0.9, 0.98),
+            fused=True,
+        )
+
+    @property
+    def best(self) -> Epoch:
+        return min(self.history, key=lambda epoch: epoch.validation_mse)
+
+    def epochs(self, on_step: Callable[[int], None] = lambda steps: None) -> Iterator[Epoch]:
+        """Train on from where `restore` left off. `on_step` is told how many steps are done."""
+        while not self.finished():
+            training_mse = self._learn(len(self.history), on_step)
+            predictions, scores = self._validate(), self._validation[2]
+            if not np.isfinite(predictions).all():
+                raise DivergedError
+            epoch = Epoch(
+                epoch=len(self.history) + 1,
+                training_mse=training_mse,
+                validation_mse=np.mean((predictions - scores) ** 2),
+                validation_r=pearson_r(predictions, scores),
+            )
+            self.history.append(epoch)
+            if epoch is self.best:
+                self._best = {
+                    name: value.to("cpu", copy=True) for name, value in self._network.trained().items()
+                }
+            yield epoch
+
+    def best_weights(self) -> bytes:
+        return safetensors.torch.save(self._best)
+
+    def save(self, folder: Path) -> None:
+        """The best epoch's weights and, if epochs remain, what it takes to go on."""
+        safetensors.torch.save_file(self._best, folder / BEST_WEIGHTS)
+        state: dict[str, object] = {"history": [epoch.model_dump() for epoch in self.history]}
+        if not self.finished():
+            state |= {"weights": self._network.trained(), "optimiser": self._optimiser.state_dict()}
+        torch.save(state, folder / _STATE)
+
+    def restore(self, folder: Path) -> None:
+        state = torch.load(folder / _STATE, map_location="cpu", weights_only=True)
+        self.history = [Epoch(**epoch) for epoch in state["history"]]
+        self._best = safetensors.torch.load((folder / BEST_WEIGHTS).read_bytes())
+        if not self.finished():
+            self._network.load_state_dict(state["weights"], strict=False)
+            self._optimiser.load_state_dict(state["optimiser"])
+
+    def finished(self) -> bool:
+        done, patience = len(self.history), self._settings.patience
+        return done >= self._settings.epochs or bool(done and patience and done - self.best.epoch >= patience)
+
+    def _learn(self, epoch: int, on_step: Callable[[int], None]) -> float:
+        # Seeded by epoch, so that a resumed run takes the same steps.
+        random = np.random.default_rng([self._settings.seed, epoch])
+        torch.manual_seed(int(random.integers(2**31)) + self._rank)
+        self._network.learning()
+        learning = [parameter for group in self._optimiser.param_groups for parameter in group["params"]]
+        total = torch.zeros((), device=self._device)
+        for step, batch in enumerate(self._batches(random), epoch * self.steps_per_epoch):
+            own = batch[self._rank :: self._workers]
+            # A worker with no share still has to join in averaging the gradients.
+            rows = own if len(own) else batch[:1]
+            with self._precision():
+                predictions = self._wrapped([self._texts[row] for row in rows], self._items[rows])
+            squares = (predictions - self._scores[rows]).square() * bool(len(own))
+            ((squares * self._weights[rows]).sum() * self._workers / len(batch)).backward()
+            if not nn.utils.clip_grad_norm_(learning, 1.0).isfinite():
+                raise DivergedError
+            for group in self._optimiser.param_groups:
+                group["lr"] = group["speed"] * self._learning_rate(step)
+            self._optimiser.step()
+            self._optimiser.zero_grad()
+            total += squares.detach().sum()
+            on_step(step + 1)
+        return float(self._summed(total)) / len(self._texts)
+
+    def _batches(self, random: np.random.Generator) -> list[np.ndarray]:
+        order = random.permutation(len(self._texts))
+        if self._settings.style == "lean":
+            lengths = np.array([sum(map(len, own)) for own in self._texts])
+            order = np.argsort(np.log(lengths) + random.normal(0, 0.08, len(lengths)))
+        batches = np.array_split(order, self.steps_per_epoch)
+        return [batches[index] for index in random.permutation(len(batches))]
+
+    def _learning_rate(self, step: int) -> float:
+        """It rises in a line, then falls in a line to nothing."""
+        steps = self.steps_per_epoch * self._settings.epochs
+        rising, falling = (step + 1) / (_WARM_UP * steps), (steps - step) / ((1 - _WARM_UP) * steps)
+        return self._settings.learning_rate * min(rising, falling, 1)
+
+    def _validate(self) -> np.ndarray:
+        texts, items, _ = self._validation
+        own = slice(self._rank, None, self._workers)
+        predictions = np.zeros(len(texts), np.float32)
+        with self._precision():
+            predictions[own] = self._network.predict(texts[own], items[own])
+        return self._summed(torch.tensor(predictions, device=self._device)).cpu().numpy()
+
+    def _summed(self, values: torch.Tensor) -> torch.Tensor:
+        if self._workers > 1:
+            distributed.all_reduce(values)
+        return values
+
+    def _precision(self) -> torch.autocast:
+        return torch.autocast(self._device.type, torch.bfloat16, enabled=self._bfloat16)

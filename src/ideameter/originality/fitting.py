@@ -1,0 +1,210 @@
+"""Putting a model together: kernel regression, blend, padding guard, intervals and card."""
+
+import logging
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from importlib.metadata import version
+
+import numpy as np
+import pyarrow as pa
+import safetensors.numpy
+from scipy.optimize import lsq_linear
+
+from ideameter import __version__
+from ideameter.originality import metrics, scorer
+from ideameter.originality.card import Blend, Epoch, Figures, ModelCard
+from ideameter.originality.encoding import LayerEncoder
+from ideameter.originality.examples import Examples
+from ideameter.originality.familiarity import Familiarity
+from ideameter.originality.intervals import Intervals
+from ideameter.originality.kernel import KernelRegression
+from ideameter.originality.limits import limits_of
+from ideameter.originality.metrics import Floats
+from ideameter.originality.network import Regressor
+from ideameter.originality.padding import Guard, padded_copies
+from ideameter.originality.recipe import Recipe
+from ideameter.originality.wording import condense
+from ideameter.records.storage import Location
+from ideameter.records.training import Preset
+
+log = logging.getLogger(__name__)
+
+#: Padded copies: of training ideas, for the guard to learn from; of validation ideas, to measure their gain.
+_PADDED, _PADDED_TRIAL = 1000, 200
+#: The blend stays near a plain mean until validation has many more ideas than this.
+_BLEND_PRIOR = 20
+_BLEND_FOLDS = 5
+
+
+@dataclass(frozen=True)
+class Job:
+    """One request to train."""
+
+    id: str
+    preset: Preset
+    recipe: Recipe
+    examples: Examples
+
+
+@dataclass(frozen=True)
+class Finetuned:
+    weights: bytes
+    history: list[Epoch]
+
+
+def write_model(job: Job, finetuned: Finetuned | None, folder: Location) -> ModelCard:
+    """Write all but the card, which the caller saves last. Test ideas serve the card's figures alone."""
+    examples, data = job.examples, job.examples.data
+    familiarity = Familiarity(examples.train, data)
+    training_scores, scores = (
+        examples.standardised(examples.train),
+        examples.standardised(examples.validation),
+    )
+    originals, padded = padded_copies(examples.validation, _PADDED_TRIAL, data.languages)
+    held_out = pa.concat_tables([examples.validation, padded]) if job.recipe.frozen else examples.validation
+    real = slice(len(scores))
+
+    parts = {}
+    if finetuned and job.recipe.finetuning:
+        (folder / scorer.NETWORK_FILE).write_bytes(finetuned.weights)
+        network = Regressor(job.recipe.finetuning, examples.train, familiarity).for_scoring(finetuned.weights)
+        parts["network"] = network.predict(*network.read(held_out))
+        del network
+    frozen = _FrozenPart(job, familiarity, held_out) if job.recipe.frozen else None
+    if frozen:
+        parts["kernel"] = frozen.kernel.predict(frozen.held_out)
+    on_validation = {name: own[real] for name, own in parts.items()}
+    blend, predictions = _fit_blend(on_validation, scores), _cross_blended(on_validation, scores)
+
+    # With nothing to go by, an unseen item is known no better than by the mean.
+    unfamiliar_errors, unseen_item_r = training_scores, None
+    calibration = predictions, scores - predictions
+    if frozen:
+        both = scorer.blended(blend, parts)
+        guard = frozen.guard(real.stop, float(np.mean(both[real.stop :] - both[originals])))
+        penalty = guard.penalty(frozen.held_out)[real]
+        predictions = predictions - penalty
+        (folder / scorer.KERNEL_FILE).write_bytes(safetensors.numpy.save(frozen.kernel.arrays()))
+        (folder / scorer.GUARD_FILE).write_bytes(safetensors.numpy.save(guard.arrays()))
+        calibration = _pooled(
+            frozen.kernel.left_out, training_scores, on_validation["kernel"], predictions, scores
+        )
+        if frozen.kernel.item_left_out is not None:
+            unfamiliar_errors = training_scores - frozen.kernel.item_left_out
+            unseen_item_r = _mean_r(frozen.training.items, frozen.kernel.item_left_out, training_scores)
+    intervals = Intervals.fit(*calibration, unfamiliar_errors)
+
+    _write_ideas(examples, folder)
+    card = ModelCard(
+        job_id=job.id,
+        created=datetime.now(UTC).isoformat(timespec="seconds"),
+        versions={"ideameter": __version__} | {name: version(name) for name in ("torch", "transformers")},
+        preset=job.preset,
+        recipe=job.recipe,
+        data=data,
+        rating_model=examples.rating_model,
+        history=finetuned.history if finetuned else [],
+        blend=blend,
+        intervals=intervals,
+        part_r={name: metrics.pearson_r(own, scores) for name, own in on_validation.items()},
+        unseen_item_r=unseen_item_r,
+    )
+    bounds = intervals.around(predictions, np.zeros(len(scores), bool))
+    scaled = [
+        np.clip(data.score_mean + data.score_sd * own, *data.score_range) for own in (predictions, *bounds)
+    ]
+    card.figures = {"validation": _figures(examples.validation, *scaled)}
+    if len(examples.test):
+        log.info("Scoring the test ideas")
+        predicted = scorer.RatedScorer(folder, card).predict(examples.test)
+        card.figures["test"] = _figures(examples.test, *(own.to_numpy() for own in predicted.columns[:3]))
+    card.limits = limits_of(card)
+    return card
+
+
+class _FrozenPart:
+    """The kernel regression, with the vectors that it and the guard share."""
+
+    def __init__(self, job: Job, familiarity: Familiarity, held_out: pa.Table) -> None:
+        train = job.examples.train
+        _, padded = padded_copies(train, min(_PADDED, 4 * len(train)), job.examples.data.languages)
+        rows = pa.concat_tables([train, padded, held_out]).to_pylist()
+        items = [familiarity.numbers[row["item"]] for row in rows[: len(train)]]
+        items += [familiarity.item(row["item"], row["prompt"])[0] for row in rows[len(train) :]]
+        texts = familiarity.texts + [condense(row["text"]) for row in rows[len(train) :]]
+        log.info("Encoding %s texts", f"{len(texts):,}")
+        encoders = (LayerEncoder(spec, for_training=True) for spec in job.recipe.frozen)
+        ideas = scorer.encode(encoders, np.array(items), texts)
+        pieces = np.split(np.arange(len(rows)), [len(train), len(train) + len(padded)])
+        self.training, self._padded, self.held_out = map(ideas.take, pieces)
+        log.info("Fitting the kernel regression")
+        scores = job.examples.standardised(train)
+        self.kernel = KernelRegression().fit(self.training, scores, train["error"].to_numpy())
+
+    def guard(self, first_padded: int, gain: float) -> Guard:
+        trial = self.held_out.take(np.arange(first_padded, len(self.held_out.items)))
+        return Guard.fit(self.training, self._padded, trial, gain)
+
+
+def _fit_blend(parts: dict[str, Floats], scores: Floats) -> Blend:
+    """Least squares with no negative weight. A lone part is left as it is."""
+    if len(parts) == 1:
+        return Blend(intercept=0, weights=dict.fromkeys(parts, 1))
+    design = np.column_stack([np.ones(len(scores)), *parts.values()])
+    plain = np.array([0, *[1 / len(parts)] * len(parts)])
+    pull = _BLEND_PRIOR**0.5
+    found = lsq_linear(
+        np.vstack([design, pull * np.eye(len(plain))]),
+        np.concatenate([scores, pull * plain]),
+        bounds=([-np.inf, *[0] * len(parts)], np.inf),
+    ).x
+    return Blend(intercept=found[0], weights=dict(zip(parts, found[1:], strict=True)))
+
+
+def _cross_blended(parts: dict[str, Floats], scores: Floats) -> Floats:
+    """Each idea's prediction by a blend that was fitted without it."""
+    predictions = np.empty(len(scores))
+    for fold in range(_BLEND_FOLDS):
+        own = np.arange(len(scores)) % _BLEND_FOLDS == fold
+        blend = _fit_blend({name: part[~own] for name, part in parts.items()}, scores[~own])
+        predictions[own] = scorer.blended(blend, parts)[own]
+    return predictions
+
+
+def _pooled(
+    left_out: Floats, training_scores: Floats, kernel: Floats, predictions: Floats, scores: Floats
+) -> tuple[Floats, Floats]:
+    """Predictions and errors for the intervals. A validation split is often too small to place a 5% tail, so
+    the kernel's leave-one-out errors join it, scaled by how the whole model compares with the kernel there.
+    """
+    ratio = metrics.rmse(predictions, scores) / max(metrics.rmse(kernel, scores), 1e-6)
+    errors = np.concatenate([ratio * (training_scores - left_out), scores - predictions])
+    return np.concatenate([left_out, predictions]), errors
+
+
+def _mean_r(items: np.ndarray, predictions: Floats, scores: Floats) -> float | None:
+    found = [
+        metrics.pearson_r(predictions[items == item], scores[items == item]) for item in np.unique(items)
+    ]
+    defined = [r for r in found if r is not None]
+    return float(np.mean(defined)) if defined else None
+
+
+def _figures(ideas: pa.Table, predictions: Floats, low: Floats, high: Floats) -> Figures:
+    scores = ideas["score"].to_numpy()
+    students = [student or str(row) for row, student in enumerate(ideas["student"].to_pylist())]
+    return Figures(
+        n=len(scores),
+        pearson_r=metrics.pearson_r(predictions, scores),
+        pearson_interval=metrics.pearson_interval(predictions, scores, students),
+        rmse=metrics.rmse(predictions, scores),
+        coverage=metrics.coverage(low, high, scores),
+    )
+
+
+def _write_ideas(examples: Examples, folder: Location) -> None:
+    tables = [
+        ideas.drop_columns("student").append_column("split", pa.repeat(name, len(ideas)))
+        for name, ideas in (("train", examples.train), ("validation", examples.validation))
+    ]
+    (folder / scorer.IDEAS_FILE).write_table(pa.concat_tables(tables))

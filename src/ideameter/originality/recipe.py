@@ -1,0 +1,112 @@
+"""The presets, and the settings that one of them comes to on given data. Loads no torch."""
+
+import math
+from typing import Literal
+
+from pydantic import BaseModel
+
+from ideameter.encoders.hub import resolve
+from ideameter.records.errors import InputError
+from ideameter.records.manifest import EncoderSpec
+from ideameter.records.study import DEFAULT_ENCODER
+from ideameter.records.training import Preset, Search, Training
+
+_MULTILINGUAL = "sentence-transformers/paraphrase-multilingual-mpnet-base-v2"
+_ENGLISH = "sentence-transformers/all-mpnet-base-v2"
+_XLM_R = "FacebookAI/xlm-roberta-base"
+
+#: The frozen encoders and the fine-tuned one, for English and for any other language or mix.
+_ENCODERS: dict[Preset, dict[bool, tuple[list[str], str | None]]] = {
+    "quick": dict.fromkeys((True, False), ([DEFAULT_ENCODER], None)),
+    "standard": {
+        True: ([_ENGLISH], "FacebookAI/roberta-base"),
+        False: ([_MULTILINGUAL], _MULTILINGUAL),
+    },
+    "best": {
+        True: ([_ENGLISH, DEFAULT_ENCODER], "FacebookAI/roberta-large"),
+        False: ([_MULTILINGUAL, DEFAULT_ENCODER, _XLM_R], _MULTILINGUAL),
+    },
+    "paper": dict.fromkeys((True, False), ([], _XLM_R)),
+}
+_OVERRIDES = ("learning_rate", "batch_size", "epochs", "patience")
+#: Small data sets get more epochs, up to this many, to reach this many steps.
+_MOST_EPOCHS, _FEWEST_STEPS = 6, 300
+
+_PAPER_SPACE = Search(
+    learning_rate=[5e-7, 5e-6, 5e-5, 5e-4, 5e-3, 5e-2], batch_size=[4, 8, 16, 32], epochs=[10, 150]
+)
+_SPACE = Search(learning_rate=[1e-5, 4e-5, 1.6e-4], batch_size=[16, 32], epochs=[2, 6])
+
+
+class Finetuning(BaseModel, frozen=True):
+    encoder: EncoderSpec
+    learning_rate: float
+    batch_size: int
+    epochs: int
+    patience: int | None
+    #: The share of the layers, from the top, that learn. At 1 the embeddings learn too.
+    trained_share: float
+    #: "paper" is the prompt and the answer as written, in random batches, with dropout and a plain MSE.
+    #: "lean" is a few words of the prompt and the condensed answer, in batches of like length, with a
+    #: head for each item and more weight on precise scores.
+    style: Literal["lean", "paper"]
+    seed: int
+
+
+class Recipe(BaseModel, frozen=True):
+    #: The encoders behind the kernel regression; none where the model has no such part.
+    frozen: list[EncoderSpec]
+    finetuning: Finetuning | None
+
+
+def recipe_for(settings: Training, languages: list[str], ideas: int) -> Recipe:
+    """Fetches the encoders, and pins each to its revision."""
+    frozen, tuned = _ENCODERS[settings.preset][languages == ["en"]]
+    if settings.encoder:
+        frozen, tuned = [settings.encoder] if frozen else [], settings.encoder if tuned else None
+    given = {name: value for name in _OVERRIDES if (value := getattr(settings, name))}
+    if not tuned and given:
+        raise InputError(
+            f"The preset {settings.preset} fine-tunes nothing, so {next(iter(given))} would have no effect. "
+            "Leave it out, or choose another preset."
+        )
+    finetuning = _finetuning(settings, resolve(tuned), ideas).model_copy(update=given) if tuned else None
+    return Recipe(frozen=[resolve(name) for name in frozen], finetuning=finetuning)
+
+
+def search_space(settings: Training) -> Search:
+    """The study's search. A setting that it does not list keeps its fixed value or the preset's range."""
+    default = _PAPER_SPACE if settings.preset == "paper" else _SPACE
+    space = {}
+    for name in ("learning_rate", "batch_size", "epochs"):
+        fixed = getattr(settings, name)
+        space[name] = sorted(
+            set(getattr(settings.search, name) or ([fixed] if fixed else getattr(default, name)))
+        )
+    return settings.search.model_copy(update=space)
+
+
+def _finetuning(settings: Training, encoder: EncoderSpec, ideas: int) -> Finetuning:
+    if settings.preset == "paper":
+        # Goecke et al. (2024).
+        return Finetuning(
+            encoder=encoder,
+            learning_rate=4.37e-6,
+            batch_size=4,
+            epochs=11,
+            patience=None,
+            trained_share=1,
+            style="paper",
+            seed=settings.seed,
+        )
+    batch_size = settings.batch_size or (32 if ideas >= 3000 else 16)
+    return Finetuning(
+        encoder=encoder,
+        learning_rate=8e-5,
+        batch_size=batch_size,
+        epochs=min(max(2, math.ceil(_FEWEST_STEPS * batch_size / ideas)), _MOST_EPOCHS),
+        patience=2,
+        trained_share=0.5,
+        style="lean",
+        seed=settings.seed,
+    )

@@ -1,0 +1,121 @@
+"""A trained originality model, ready to score ideas."""
+
+from collections.abc import Iterable, Sequence
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+import safetensors.numpy
+from safetensors import SafetensorError
+
+from ideameter.originality.card import Blend, ModelCard
+from ideameter.originality.encoding import LayerEncoder
+from ideameter.originality.familiarity import Familiarity
+from ideameter.originality.kernel import Ideas, KernelRegression
+from ideameter.originality.metrics import Floats
+from ideameter.originality.network import Regressor
+from ideameter.originality.padding import Guard
+from ideameter.originality.wording import condense
+from ideameter.ratings.irt import RaterModel
+from ideameter.records.errors import InputError
+from ideameter.records.schemas import RATED_IDEAS
+from ideameter.records.storage import Location, Place
+
+IDEAS_FILE = "ideas.parquet"
+KERNEL_FILE = "kernel.safetensors"
+GUARD_FILE = "guard.safetensors"
+NETWORK_FILE = "network.safetensors"
+
+_COLUMNS = ("item", "prompt", "text", "language")
+_CHUNK_ROWS = 4096
+
+
+class RatedScorer:
+    """Predicts in float32, so that a score depends on its batch and on the CPU by rounding alone."""
+
+    def __init__(self, folder: Location, card: ModelCard) -> None:
+        self.card = card
+        self._ideas = (folder / IDEAS_FILE).read_table()
+        training = self._ideas.filter(pc.field("split") == "train")
+        self._familiarity = Familiarity(training, card.data)
+        self._kernel = self._guard = self._network = None
+        if card.recipe.frozen:
+            items = np.array([self._familiarity.numbers[item] for item in training["item"].to_pylist()])
+            arrays = safetensors.numpy.load((folder / KERNEL_FILE).read_bytes())
+            self._kernel = KernelRegression.restore(arrays, items, self._familiarity.texts)
+            self._guard = Guard(**safetensors.numpy.load((folder / GUARD_FILE).read_bytes()))
+        if card.recipe.finetuning:
+            network = Regressor(card.recipe.finetuning, training, self._familiarity)
+            self._network = network.for_scoring((folder / NETWORK_FILE).read_bytes())
+
+    @classmethod
+    def load(cls, place: Place) -> Self:
+        folder = Location.of(place)
+        card = ModelCard.load(folder)
+        try:
+            return cls(folder, card)
+        except (OSError, KeyError, ValueError, SafetensorError) as error:
+            raise InputError(
+                f"{folder}: a file of this model is missing or damaged ({error}). Copy the folder again."
+            ) from error
+
+    @property
+    def rating_model(self) -> RaterModel | None:
+        """What puts raw ratings on this model's scale; None where it was trained on scores."""
+        return self.card.rating_model
+
+    def training_ideas(self) -> pa.Table:
+        """All that the model was fitted or calibrated on, with `split` "train" or "validation"."""
+        return self._ideas
+
+    def known_item(self, item: str | None, prompt: str | None) -> str | None:
+        """The training item that this one is scored as, matched by its wording or else its name."""
+        number, _ = self._familiarity.item(item, prompt)
+        return list(self.card.data.items)[number] if number >= 0 else None
+
+    def predict(self, ideas: pa.Table) -> pa.Table:
+        """`RATED_IDEAS` for each row's item, prompt, text and language; all null where the text is blank."""
+        given = {name: ideas[name].to_pylist() for name in _COLUMNS if name in ideas.column_names}
+        keys = list(zip(*(given.get(name, [None] * len(ideas)) for name in _COLUMNS), strict=True))
+        # In order of length, so that each chunk's batches need little padding.
+        distinct = sorted(
+            dict.fromkeys(key for key in keys if (key[2] or "").strip()), key=lambda key: len(key[2])
+        )
+        tables = [RATED_IDEAS.empty_table()]
+        for start in range(0, len(distinct), _CHUNK_ROWS):
+            columns = zip(*distinct[start : start + _CHUNK_ROWS], strict=True)
+            tables.append(self._predict(pa.table([pa.array(own, pa.string()) for own in columns], _COLUMNS)))
+        row = {key: index for index, key in enumerate(distinct)}
+        return pa.concat_tables(tables).take(pa.array([row.get(key) for key in keys], pa.int64()))
+
+    @cached_property
+    def _encoders(self) -> list[LayerEncoder]:
+        return [LayerEncoder(spec) for spec in self.card.recipe.frozen]
+
+    def _predict(self, ideas: pa.Table) -> pa.Table:
+        rows = ideas.to_pylist()
+        texts = [condense(row["text"]) for row in rows]
+        matches = [self._familiarity.match(row, text) for row, text in zip(rows, texts, strict=True)]
+        parts, penalty = {}, np.zeros(len(rows))
+        if self._kernel and self._guard:
+            encoded = encode(self._encoders, np.array([match.item for match in matches]), texts)
+            parts["kernel"], penalty = self._kernel.predict(encoded), self._guard.penalty(encoded)
+        if self._network:
+            parts["network"] = self._network.predict(*self._network.read(ideas))
+        scores = blended(self.card.blend, parts) - penalty
+        low, high = self.card.intervals.around(scores, np.array([match.unfamiliar for match in matches]))
+        data = self.card.data
+        scaled = [
+            np.clip(data.score_mean + data.score_sd * own, *data.score_range) for own in (scores, low, high)
+        ]
+        return pa.table([*scaled, ["; ".join(match.notes) or None for match in matches]], schema=RATED_IDEAS)
+
+
+def encode(encoders: Iterable[LayerEncoder], items: np.ndarray, condensed: Sequence[str]) -> Ideas:
+    return Ideas(items, condensed, [view for encoder in encoders for view in encoder.encode(condensed)])
+
+
+def blended(blend: Blend, parts: dict[str, Floats]) -> Floats:
+    return np.asarray(blend.intercept + sum(weight * parts[name] for name, weight in blend.weights.items()))
