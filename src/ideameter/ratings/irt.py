@@ -11,15 +11,16 @@ from ideameter.ratings.curves import CURVES, Curves, Kind
 from ideameter.ratings.likelihood import NODES, Patterns, log_prior, maximise
 from ideameter.ratings.sparse import Floats, Indices, Ratings
 from ideameter.records.errors import InputError
+from ideameter.tables.cells import listed
 
 #: A rater with fewer ratings is drawn towards the average rater, by up to `_PRIOR_RATINGS` imagined ones.
 FEW_RATINGS = 100
 _PRIOR_RATINGS = 20
 #: So many equal ratings, and no other, make a rater constant.
-_CONSTANT_RATINGS = 10
-#: A finer scale, such as a slider's, is rounded to `_ROUNDED_POINTS` evenly spaced points.
+CONSTANT_RATINGS = 10
+#: A finer scale, such as a slider's, is rounded to `ROUNDED_POINTS` evenly spaced points.
 MAX_POINTS = 21
-_ROUNDED_POINTS = 11
+ROUNDED_POINTS = 11
 # Finer than the fit's nodes, for the narrow posteriors of ideas with many ratings.
 _SCORING_NODES = np.linspace(-6, 6, 241)
 
@@ -41,7 +42,6 @@ class RaterModel(BaseModel, frozen=True):
     n_parameters: int
     aic: float
     bic: float
-    #: Empirical reliability: the scores' variance over that plus their mean squared standard error.
     reliability: float
     converged: bool
     equal_slopes: bool
@@ -126,7 +126,7 @@ def fit(ratings: Ratings, kind: Kind, *, equal_slopes: bool = False) -> RaterMod
         n_parameters=n_parameters,
         aic=2 * n_parameters - 2 * estimate.log_likelihood,
         bic=np.log(rated.sum()) * n_parameters - 2 * estimate.log_likelihood,
-        reliability=score.var() / (score.var() + np.mean(se**2)),
+        reliability=reliability(score, se),
         converged=estimate.converged,
         equal_slopes=equal_slopes,
         step=step,
@@ -137,6 +137,11 @@ def fit(ratings: Ratings, kind: Kind, *, equal_slopes: bool = False) -> RaterMod
             )
         },
     )
+
+
+def reliability(score: Floats, se: Floats) -> float:
+    """Empirical reliability: the scores' variance over that plus their mean squared standard error."""
+    return float(score.var() / (score.var() + np.mean(se**2)))
 
 
 def _average_rater(ratings: Ratings, kind: Kind, categories: list[float], step: float) -> Floats:
@@ -152,7 +157,7 @@ def _scale_points(values: Floats) -> Floats:
     points = np.unique(values)
     if len(points) < 2:
         raise InputError("The ratings are all the same, so they cannot rank ideas. Check the rating columns.")
-    return points if len(points) <= MAX_POINTS else np.linspace(points[0], points[-1], _ROUNDED_POINTS)
+    return points if len(points) <= MAX_POINTS else np.linspace(points[0], points[-1], ROUNDED_POINTS)
 
 
 def _step(values: Floats) -> float:
@@ -166,36 +171,32 @@ def _informative_raters(ratings: Ratings) -> list[str]:
     return sorted(
         name
         for name, own in zip(ratings.raters, _entries_by_rater(ratings), strict=True)
-        if len(own) and (len(own) < _CONSTANT_RATINGS or np.ptp(ratings.value[own]) > 0)
+        if len(own) and (len(own) < CONSTANT_RATINGS or np.ptp(ratings.value[own]) > 0)
     )
 
 
 def _require_links(usable: Ratings, given: Ratings) -> None:
     rated = {given.raters[rater] for rater in np.flatnonzero(given.per_rater())}
     constant = sorted(rated - set(usable.raters))
-    aside = f" Left out for giving every idea the same rating: {_listed(constant)}." if constant else ""
+    aside = f" Left out for giving every idea the same rating: {listed(constant)}." if constant else ""
     if not len(usable.idea) or usable.per_idea().max() < 2 or not np.ptp(usable.value):
         raise InputError(
-            f"No idea has ratings from two raters, so raters' errors cannot be told from real differences.{aside} "
-            "Have a second person rate some of the ideas; or, to train on the ratings as they are, put them in "
-            "a column named score."
+            "No idea has ratings from two raters, so raters' errors cannot be told from real "
+            f"differences.{aside} Have a second person rate some of the ideas; or, to train on the ratings "
+            "as they are, put them in a column named score."
         )
     groups = usable.groups()
     if len(groups) > 1:
-        named = "; ".join(f"({_listed(group)})" for group in groups[:6])
+        named = "; ".join(f"({listed(group)})" for group in groups[:6])
         raise InputError(
-            f"The rating design is disconnected: these {len(groups)} groups of raters share no idea, so a strict "
-            f"group cannot be told from one that got weak ideas: {named}.{aside} Have one rater of each group "
-            "rate 30 or more ideas of the first group, or fit each group on its own."
+            f"The rating design is disconnected: these {len(groups)} groups of raters share no idea, so a "
+            f"strict group cannot be told from one that got weak ideas: {named}.{aside} Have one rater of "
+            "each group rate 30 or more ideas of the first group, or fit each group on its own."
         )
 
 
-def _listed(names: list[str]) -> str:
-    return ", ".join(names[:8]) + (f" and {len(names) - 8} more" if len(names) > 8 else "")
-
-
 def _is_bipartite(overlap: sparse.csr_array) -> bool:
-    """Without an odd circle of raters, as with only two, agreement fixes products of slopes and no single one."""
+    """Without an odd circle of raters, as with only two, agreement fixes only products of slopes."""
     double_cover = sparse.block_array([[None, overlap], [overlap, None]])
     return bool(connected_components(double_cover, directed=False)[0] > 1)
 

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from ideameter.ratings.scale import Scale
 from ideameter.records.errors import InputError
 from ideameter.records.study import Study
+from ideameter.tables.cells import listed
 from ideameter.tables.columns import find_columns
 from ideameter.tables.grid import Grid
 
@@ -17,7 +18,11 @@ _SUMMARY = re.compile(r".*_(mean|avg|average|median|sum|sd|var|count|agreement|c
 #: A rating sheet states its scale in this header, which survives saving in any format.
 _RATING = re.compile(r"(?:rating|bewertung|评分)(?:_?\((.*)\))?")
 _IDEA = re.compile(r"idea_?(id|code)|response_?id|answer_?id")
-_ROW_NAMES = re.compile(r"|unnamed:_0|index|row|n[or]_?|number|code|case|person")
+_ROW_NAMES = re.compile(r"|unnamed:_0|index|row|no_?|number")
+
+
+class NoRatings(InputError):
+    """The file has no column of ratings or scores."""
 
 
 def rating_header(scale: Scale) -> str:
@@ -26,8 +31,10 @@ def rating_header(scale: Scale) -> str:
 
 @dataclass(frozen=True)
 class Layout:
-    #: The columns that describe the idea, by their names in `RatedIdeas.ideas`.
-    described: dict[str, int]
+    #: The columns that describe the idea, by role.
+    roles: dict[str, int]
+    #: The columns score and se.
+    numbers: dict[str, int]
     idea_id: int | None
     #: Each column of ratings, with its rater's name; None where the column `rater` gives the name.
     ratings: dict[int, str | None]
@@ -49,33 +56,30 @@ def find_layout(grid: Grid, study: Study, rater_columns: Sequence[str] = ()) -> 
         return found[0] if found else None
 
     roles = find_columns(grid, study.columns)
-    described = {"text" if role == "response" else role: index for role, index in roles.items()}
-    described |= {name: i for name in ("score", "se") if (i := only(re.compile(name))) is not None}
+    numbers = {name: index for name in ("score", "se") if (index := only(re.compile(name))) is not None}
     rater, rating, idea_id = only(_RATER), only(_RATING), next(iter(matching(_IDEA)), None)
-    if described.get("student_id") == idea_id:
-        described.pop("student_id", None)
     own = [i for i in matching(_RATERS_OWN) if i != rater and not _SUMMARY.fullmatch(names[i])]
 
     ratings: dict[int, str | None]
     if rater_columns:
-        ratings = {index: grid.header[index].strip() for index in _named(grid, rater_columns)}
-    elif rater is not None and (rating is not None or "score" in described):
-        ratings = {described.pop("score") if rating is None else rating: None}
+        ratings = {index: grid.header[index] for index in _named(grid, rater_columns)}
+    elif rater is not None and (rating is not None or "score" in numbers):
+        ratings = {numbers.pop("score") if rating is None else rating: None}
     elif own:
-        ratings = {index: grid.header[index].strip() for index in own}
-    elif "score" in described:
+        ratings = {index: _numbered_name(grid.header[index]) for index in own}
+    elif "score" in numbers:
         ratings = {}
     elif rating is not None:
         ratings = {rating: grid.source.rpartition(".")[0] or grid.source}
-    elif "text" not in described and rater is None:
-        taken = {*described.values(), idea_id, *matching(_ROW_NAMES)}
-        ratings = {index: name.strip() for index, name in enumerate(grid.header) if index not in taken}
+    elif "response" not in roles and rater is None:
+        taken = {*roles.values(), idea_id, *matching(_ROW_NAMES)}
+        ratings = {index: name for index, name in enumerate(grid.header) if index not in taken}
     else:
         ratings = {}
-    if not ratings and "score" not in described:
-        raise InputError(
-            f"{grid.source}: found no ratings among its columns ({', '.join(grid.header[:20])}). Name them "
-            "rater1, rater2 and so on, or rater and rating, or score; `ratings fit` also takes --raters NAME,NAME."
+    if not ratings and "score" not in numbers:
+        raise NoRatings(
+            f"{grid.source}: found no ratings among its columns ({listed(grid.header)}). Name them rater1, "
+            "rater2 and so on, or rater and rating, or score; `ratings fit` also takes --raters NAME,NAME."
         )
     given = [name for name in ratings.values() if name]
     if len(set(given)) < len(given):
@@ -84,12 +88,18 @@ def find_layout(grid: Grid, study: Study, rater_columns: Sequence[str] = ()) -> 
             f"{grid.source}: two columns are named {twice}. Give each rater a name of their own."
         )
     return Layout(
-        described, idea_id, ratings, rater, _stated_scale(names[rating]) if rating in ratings else None
+        roles, numbers, idea_id, ratings, rater, _stated_scale(names[rating]) if rating in ratings else None
     )
 
 
 def _plain(name: str) -> str:
     return re.sub(r"[\s.]+|(?<=[^\W\d_])-", "_", name.strip().casefold())
+
+
+def _numbered_name(header: str) -> str:
+    """`Rater 1` in one file is `rater1` in another."""
+    number = re.fullmatch(r"rater_?(\d+)", _plain(header))
+    return f"rater{number[1]}" if number and "-" not in header else header
 
 
 def _stated_scale(name: str) -> Scale | None:

@@ -116,7 +116,7 @@ def maximise(curves: Curves, patterns: Patterns, prior_counts: Floats, equal_slo
 class _InterceptSpace:
     """Free parameters for the intercepts, measured outwards from each rater's most used category.
 
-    Estimates are nearly uncorrelated in this form. The GRM's intercepts must fall, so its gaps are logarithms.
+    Estimates are nearly uncorrelated in this form. The GRM's gaps are logarithms, to keep their order.
     """
 
     def __init__(self, curves: Curves, used: Floats) -> None:

@@ -87,7 +87,7 @@ def _given_the_rest(covariance: Floats, size: int) -> Floats:
 
 
 def _greedy(covariance: Floats, count: int) -> list[int]:
-    """The posterior covariance is `covariance - steps.T @ steps`, so that a pick costs one product with it."""
+    """The posterior covariance, `covariance - steps.T @ steps`, is never formed: a pick costs one product."""
     variances, squares = covariance.diagonal().copy(), (covariance**2).sum(0)
     steps = np.zeros((count, len(covariance)))
     chosen: list[int] = []

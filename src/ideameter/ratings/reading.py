@@ -1,56 +1,32 @@
 """Files of scores or ratings: wide, long, bare matrices, and rating sheets as raters return them."""
 
 import logging
-from collections import Counter
+import re
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import Any, Literal, NamedTuple
 
 import numpy as np
 import pyarrow as pa
 
-from ideameter.ratings.key import CODE_PREFIX, SHEETS_FOLDER, is_plan, plan_above, read_key
-from ideameter.ratings.layout import Layout, find_layout
-from ideameter.ratings.scale import Scale, settle_scale
+from ideameter.ratings.cleaning import OffScale, split_by_scale, without_repeats
+from ideameter.ratings.collector import Cell, Collector
+from ideameter.ratings.ideas import IDEAS, open_table
+from ideameter.ratings.key import Plan, is_plan, plan_above, rejoin, require_intact
+from ideameter.ratings.layout import find_layout
+from ideameter.ratings.scale import Scale
 from ideameter.ratings.sparse import Indices, Ratings
 from ideameter.records.errors import InputError
 from ideameter.records.storage import Location, Place
-from ideameter.records.students import Row
 from ideameter.records.study import Study, StudySource
-from ideameter.records.text import normalise
-from ideameter.tables.columns import clean_label
-from ideameter.tables.grid import Grid, read_grid
-from ideameter.tables.numbers import parse_number
+from ideameter.tables.cells import listed
+from ideameter.tables.files import list_inputs
+from ideameter.tables.grid import SUFFIXES, data_files, has_suffix
 
 log = logging.getLogger(__name__)
 
-_LABELS = ("student_id", "school", "wave", "item", "prompt", "text", "form", "language", "grade", "gender")
-IDEAS = pa.schema(
-    [
-        *[(name, pa.string()) for name in _LABELS],
-        ("score", pa.float64()),
-        ("se", pa.float64()),
-        ("source", pa.string()),
-        ("source_row", pa.int64()),
-    ]
-)
-_IDENTITY = ("school", "wave", "student_id", "item")
-_TABLE_SUFFIXES = (".csv", ".tsv", ".xlsx", ".xlsm", ".xls", ".ods", ".sav", ".parquet")
-#: A rater with a larger share of cells off the scale has not made typos, but used another scale or a code.
-_TYPO_SHARE = 0.02
-_CELLS_NAMED = 20
-
-OffScale = Literal["auto", "skip", "stop"]
-
-
-class Cell(NamedTuple):
-    source: str
-    cell: str
-    rater: str
-    content: str
-
-    def __str__(self) -> str:
-        return f"{self.source} cell {self.cell} ({self.content[:30]!r} by {self.rater})"
+#: The file by which a folder of `ratings fit` is known, and the one that stands for it.
+FIT_FILE, SCORES_FILE = "fit.json", "scores.csv"
 
 
 @dataclass(frozen=True)
@@ -82,305 +58,94 @@ def read_rated(
     Cells off the scale are named in any case. `auto` treats them as missing while they are rare enough to be
     typos, `skip` always does, and `stop` never.
     """
-    settings = Study.load(study)
+    settings, collector = Study.load(study), Collector()
     locations = [Location.of(place) for place in places]
-    collector = _Collector(settings)
-    for name, file in _distinct_files(locations, collector.notes).items():
-        grid = read_grid(file, settings.reading)
-        collector.add(name, grid, find_layout(grid, settings, rater_columns))
-    if not collector.ideas:
-        raise InputError(f"{_listed(locations)}: there are no rows below the header. Check the file.")
+    for source, file in list_inputs([file for place in locations for file in _tables(place)]).items():
+        grid, applied = open_table(file, settings, source)
+        if next(grid.rows(), None) is None:
+            raise InputError(
+                f"{source}: there are no rows below the header. Check that it is the right file."
+            )
+        collector.add(grid, find_layout(grid, applied, rater_columns), applied)
+
+    notes: list[str] = []
     folders = [*map(Location.of, plans), *filter(None, map(plan_above, locations))]
-    keys = [read_key(folder) for folder in {folder.path: folder for folder in folders}.values()]
-    rated = collector.finish(scale, off_scale, keys)
-    for note in rated.notes:
+    copies = _read_sheets(collector, list({folder.path: folder for folder in folders}.values()), notes)
+    cells: list[Cell] = []
+    outside: list[Cell] = []
+    if collector.cells:
+        scale, cells, outside = split_by_scale(collector.cells, scale or _stated(collector), off_scale, notes)
+    ratings = _ratings(without_repeats(cells, collector, notes), collector)
+    for note in notes:
         log.warning("%s", note)
-    return rated
+    return RatedIdeas(pa.Table.from_pylist(collector.ideas, IDEAS), ratings, scale, outside, notes, copies)
 
 
-def _listed(locations: Sequence[Location]) -> str:
-    return ", ".join(location.name for location in locations[:5])
+def _tables(place: Location) -> list[Location]:
+    """A fit's folder stands for its scores, and a plan's for the tables in the folders below it."""
+    if place.is_folder() and (place / FIT_FILE).exists():
+        return [place / SCORES_FILE]
+    if not is_plan(place):
+        return [place]
+    files = data_files(place)
+    results = {place.path, *(file.parent.path for file in files if file.name == FIT_FILE)}
+    return [file for file in files if has_suffix(file, SUFFIXES) and file.parent.path not in results]
 
 
-def _distinct_files(locations: list[Location], notes: list[str]) -> dict[str, Location]:
-    """Each file under a name of its own; a folder stands for the tables in it."""
-    files: dict[str, Location] = {}
-    seen: dict[str, str] = {}
-    for location in locations:
-        if not location.exists():
-            raise InputError(f"{location}: there is no such file. Check the path.")
-        for file in _tables_in(location) if location.is_folder() else [location]:
-            name, parent = file.name, file.parent
-            while name in files and files[name] != file:
-                name, parent = f"{parent.name}/{name}", parent.parent
-            content = file.sha256()
-            if content in seen:
-                notes.append(f"{name} is a copy of {seen[content]}, and counts once.")
-            else:
-                seen[content], files[name] = name, file
-    return files
+def _stated(collector: Collector) -> Scale | None:
+    if len(collector.scales) > 1:
+        scales = " and ".join(f"{scale} in {source}" for scale, source in collector.scales.items())
+        raise InputError(f"The sheets have different scales: {scales}. Fit each scale on its own.")
+    return next(iter(collector.scales), None)
 
 
-def _tables_in(folder: Location) -> list[Location]:
-    folder = folder / SHEETS_FOLDER if is_plan(folder) else folder
-    tables = [
-        file
-        for file in folder.files()
-        # Excel and macOS leave such files beside the real ones.
-        if file.name.lower().endswith(_TABLE_SUFFIXES) and not file.name.startswith(("~$", "."))
+def _read_sheets(
+    collector: Collector, plans: list[Location], notes: list[str]
+) -> tuple[pa.Table, Indices] | None:
+    """Check the rows that came from rating sheets, and find their students."""
+    if not collector.sheet_rows:
+        return None
+    expected = {rater for plan in plans for rater in Plan.load(plan).raters}
+    copies = rejoin(collector.ideas, collector.sheet_rows, plans) if plans else None
+    require_intact(collector.ideas, collector.sheet_rows)
+    if not plans:
+        notes.append(
+            "The sheets are outside their plan's folder, so their ideas have no students. "
+            "To rejoin them, run `ideameter ratings fit` with --plan and that folder."
+        )
+    if absent := sorted(expected - set(collector.asked)):
+        notes.append(f"No sheet was given for {listed(absent)}.")
+    done = defaultdict(set)
+    for cell in collector.cells:
+        done[cell.rater].add(cell.idea)
+    unfinished = [
+        f"{rater} ({len(asked - done[rater]):,} of {len(asked):,})"
+        for rater, asked in collector.asked.items()
+        if asked - done[rater]
     ]
-    if not tables:
-        raise InputError(
-            f"{folder}: this folder holds no Excel or CSV file. Give the files with the ratings."
-        )
-    return tables
+    if unfinished:
+        notes.append(f"Ideas left without a rating: {listed(unfinished)}.")
+    return copies
 
 
-class _Entry(NamedTuple):
-    """One filled cell. `value` is NaN where it holds no number."""
-
-    idea: int
-    rater: str
-    value: float
-    content: str
-    source: str
-    row: int
-    column: int
+def _natural(name: str) -> tuple[str, str]:
+    """rater2 comes before rater10."""
+    return re.sub(r"\d+", lambda number: number[0].zfill(12), name), name
 
 
-class _Collector:
-    """Joins the rows of all files into ideas."""
-
-    def __init__(self, study: Study) -> None:
-        self.ideas: list[Row] = []
-        self.notes: list[str] = []
-        self._study = study
-        self._grids: dict[str, Grid] = {}
-        self._entries: list[_Entry] = []
-        self._numbers: dict[Any, int] = {}
-        self._occurrences: Counter[Any] = Counter()
-        self._scales: dict[Scale, str] = {}
-        #: The rows of rating sheets: code, text, source and row.
-        self._coded: list[tuple[str, str, str, int]] = []
-        self._codes: dict[str, int] = {}
-        self._values: dict[str, float | None] = dict.fromkeys(study.reading.missing)
-
-    def add(self, source: str, grid: Grid, layout: Layout) -> None:
-        self._grids[source] = grid
-        if layout.scale:
-            self._scales.setdefault(layout.scale, source)
-        asked: Counter[str] = Counter()
-        filled = len(self._entries)
-        for row, cells in grid.rows():
-            rater = "" if layout.rater is None else clean_label("rater", cells[layout.rater])
-            raters = {column: name or rater for column, name in layout.ratings.items()}
-            idea = self._number(self._described(source, row, cells, layout), cells, layout, raters)
-            asked[rater] += 1
-            for column, name in raters.items():
-                value = self._value(cells[column])
-                if value is None:
-                    continue
-                if not name:
-                    raise InputError(
-                        f"{source}, row {row}: the rating has no rater. Fill in the rater's name."
-                    )
-                self._entries.append(_Entry(idea, name, value, cells[column], source, row, column))
-        filled = len(self._entries) - filled
-        if layout.scale and filled < asked.total():
-            self.notes.append(
-                f"{source}: {asked.total() - filled:,} of {asked.total():,} ideas are not rated."
-            )
-
-    def _value(self, cell: str) -> float | None:
-        content = cell.strip()
-        if content not in self._values:
-            try:
-                self._values[content] = parse_number(content)
-            except ValueError:
-                self._values[content] = np.nan
-        return self._values[content]
-
-    def _described(self, source: str, row: int, cells: list[str], layout: Layout) -> Row:
-        idea: Row = {**dict.fromkeys(IDEAS.names), **dict(self._study.defaults)}
-        idea.update(source=source, source_row=row)
-        for name, column in layout.described.items():
-            if name in ("score", "se"):
-                idea[name] = self._value(cells[column])
-                if idea[name] is not None and np.isnan(idea[name]):
-                    raise InputError(
-                        f"{source}, cell {self._grids[source].cell_name(row, column)}: the {name} "
-                        f"{cells[column][:30]!r} is not a number. Correct it or empty the cell."
-                    )
-            elif name == "text":
-                idea[name] = (
-                    "" if cells[column].strip() in self._study.reading.missing else cells[column].strip()
-                )
-            elif name in _LABELS:
-                idea[name] = clean_label(name, cells[column]) or idea[name]
-        idea["item"] = idea["item"] or idea["prompt"]
-        if item := self._study.items.get(idea["item"]):
-            idea["prompt"] = item.prompt_in(idea["language"]) or idea["prompt"]
-        return idea
-
-    def _number(self, idea: Row, cells: list[str], layout: Layout, raters: dict[int, str]) -> int:
-        """The idea's place in `ideas`, where it is added if it is new."""
-        idea_id = "" if layout.idea_id is None else cells[layout.idea_id].strip()
-        is_long = None in layout.ratings.values()
-        key: Any = (*(idea[name] for name in _IDENTITY), idea_id, idea["text"])
-        if layout.scale and idea_id.lower().startswith(CODE_PREFIX):
-            key = idea_id.lower()
-            self._coded.append((key, idea["text"] or "", idea["source"], idea["source_row"]))
-            self._codes.setdefault(key, len(self.ideas))
-        elif is_long and idea["text"] is None and not (idea_id or idea["student_id"] or idea["item"]):
-            raise InputError(
-                f"{idea['source']}, row {idea['source_row']}: nothing says which idea was rated. "
-                "Add a column response or idea_id."
-            )
-        elif not raters:
-            key = len(self.ideas)
-        elif not (is_long and (idea_id or idea["text"] is None)):
-            if not any(key):
-                key = idea["source"]
-            # Equal texts may be several ideas: each rater's second rating of the text is of the second.
-            counted = (key, frozenset(raters.values()))
-            self._occurrences[counted] += 1
-            key = (key, self._occurrences[counted])
-        number = self._numbers.setdefault(key, len(self.ideas))
-        if number == len(self.ideas):
-            self.ideas.append(idea)
-        return number
-
-    def finish(self, stated: Scale | None, policy: OffScale, keys: list[pa.Table]) -> RatedIdeas:
-        copies = self._rejoin(keys)
-        scale, outside = self._set_aside_off_scale(stated, policy) if self._entries else (None, [])
-        self._fold_repeats()
-        raters = list(dict.fromkeys(entry.rater for entry in self._entries))
-        ratings = None
-        if len(raters) == 1:
-            for entry in self._entries:
-                if self.ideas[entry.idea]["score"] is None:
-                    self.ideas[entry.idea]["score"] = entry.value
-        elif raters:
-            number = {name: index for index, name in enumerate(raters)}
-            idea, rater, value, *_ = zip(*self._entries, strict=True)
-            numbers = np.array([number[name] for name in rater])
-            ratings = Ratings(np.array(idea), numbers, np.array(value), raters, len(self.ideas))
-        return RatedIdeas(
-            pa.Table.from_pylist(self.ideas, IDEAS), ratings, scale, outside, self.notes, copies
-        )
-
-    def _cell(self, entry: _Entry) -> Cell:
-        name = self._grids[entry.source].cell_name(entry.row, entry.column)
-        return Cell(entry.source, name, entry.rater, entry.content)
-
-    def _set_aside_off_scale(self, stated: Scale | None, policy: OffScale) -> tuple[Scale, list[Cell]]:
-        if len(self._scales) > 1:
-            scales = " and ".join(f"{scale} in {source}" for scale, source in self._scales.items())
-            raise InputError(f"The sheets have different scales: {scales}. Fit each scale on its own.")
-        stated = stated or next(iter(self._scales), None)
-        values = np.array([entry.value for entry in self._entries])
-        if np.isnan(values).all():
-            raise InputError(
-                f"{self._cell(self._entries[0])} is not a number, nor is any other rating. Use numbers."
-            )
-        scale = settle_scale(values[~np.isnan(values)], stated)
-        holds = scale.holds(values)
-        outside = [self._cell(self._entries[index]) for index in np.flatnonzero(~holds)]
-        if outside:
-            given, off = Counter(e.rater for e in self._entries), Counter(cell.rater for cell in outside)
-            typos = all(off[rater] <= _TYPO_SHARE * given[rater] for rater in off)
-            named = "; ".join(map(str, outside[:_CELLS_NAMED]))
-            more = f"; and {len(outside) - _CELLS_NAMED:,} more" if len(outside) > _CELLS_NAMED else ""
-            count = "1 rating is" if len(outside) == 1 else f"{len(outside):,} ratings are"
-            found = f"{count} off the {'' if stated else 'inferred '}scale of {scale}"
-            if policy == "stop" or (policy == "auto" and not typos):
-                raise InputError(
-                    f"{found}: {named}{more}. Correct or empty the cells. Or run `ideameter ratings fit` with "
-                    "--scale LOW-HIGH if the scale is another, or with --off-scale skip to treat them as missing."
-                )
-            self.notes.append(f"{found} and treated as missing: {named}{more}.")
-            self._entries = [entry for entry, held in zip(self._entries, holds, strict=True) if held]
-        for end in () if stated else {scale.low, scale.high}:
-            users = np.flatnonzero(values[holds] == end)
-            if len(users) <= 2 and not scale.fine:
-                self.notes.append(
-                    f"The inferred scale of {scale} takes {end:g} for a rating, which stands only in "
-                    f"{' and '.join(str(self._cell(self._entries[i])) for i in users)}. If it is a typo, give --scale."
-                )
-        return scale, outside
-
-    def _fold_repeats(self) -> None:
-        """One rating for each rater and idea."""
-        given = Counter(entry.idea for entry in self._entries)
-        # A student's idea that one rater alone met a second time is that rater's repeat, not another idea.
-        firsts = {
-            number: self._numbers[key[0], 1]
-            for key, number in self._numbers.items()
-            if isinstance(key, tuple)
-            and len(key) == 2
-            and key[1] > 1
-            and given[number] == 1
-            and self.ideas[number]["student_id"]
-            and given[self._numbers[key[0], 1]] > 1
-        }
-        kept: dict[tuple[int, str], _Entry] = {}
-        for entry in self._entries:
-            first = kept.get((firsts.get(entry.idea, entry.idea), entry.rater))
-            if first is None:
-                kept[entry.idea, entry.rater] = entry
-            elif first.value != entry.value:
-                raise InputError(
-                    f"{entry.rater} rated one idea twice, differently: {self._cell(first)} and "
-                    f"{self._cell(entry)}. Keep only the rating or the file that counts; if two people rated, "
-                    "give each a name of their own in the rater column."
-                )
-        if repeats := len(self._entries) - len(kept):
-            self.notes.append(
-                f"Ratings that stand twice for the same rater and idea count once: {repeats:,}."
-            )
-        self._entries = list(kept.values())
-
-    def _rejoin(self, keys: list[pa.Table]) -> tuple[pa.Table, Indices] | None:
-        """Give the sheets' ideas their students back."""
-        if not self._codes:
-            return None
-        rows = [row for key in keys for row in key.to_pylist() if row["idea_code"] in self._codes]
-        originals = {row["idea_code"]: row for row in reversed(rows)}
-        self._require_rows_intact(originals)
-        if lacking := len(self._codes) - len(originals):
-            code, _, source, row = next(coded for coded in self._coded if coded[0] not in originals)
-            if keys:
-                raise InputError(
-                    f"{source}, row {row}: the code {code} is not in the plan's key. Restore the code if it was "
-                    "edited, or name the sheet's own plan with --plan."
-                )
-            self.notes.append(
-                f"The sheets' key was not found, so their {lacking:,} ideas have no students. "
-                "To rejoin them, run `ideameter ratings fit` with --plan and the plan's folder."
-            )
-            return None
-        for code, row in originals.items():
-            self.ideas[self._codes[code]] = {name: row.get(name) for name in IDEAS.names}
-        # Two plans may hold the same student's idea.
-        distinct = {
-            tuple(row[name] for name in (*_IDENTITY, "idea_code", "source", "source_row")): row
-            for row in rows
-        }
-        coded = set(self._codes.values())
-        others = [number for number in range(len(self.ideas)) if number not in coded]
-        table = pa.Table.from_pylist([*distinct.values(), *(self.ideas[number] for number in others)], IDEAS)
-        return table, np.array([*(self._codes[row["idea_code"]] for row in distinct.values()), *others])
-
-    def _require_rows_intact(self, originals: dict[str, Row]) -> None:
-        """Sorting only some columns parts the codes from their texts. A mended spelling does no harm."""
-        texts = {
-            code: normalise(originals.get(code, self.ideas[i])["text"] or "")
-            for code, i in self._codes.items()
-        }
-        known = set(texts.values())
-        for code, text, source, row in self._coded:
-            if normalise(text) != texts[code] and normalise(text) in known:
-                raise InputError(
-                    f"{source}, row {row}: the text beside the code {code} is another idea's, so some columns "
-                    "were sorted without the others. Undo the sorting, or have the sheet rated again."
-                )
+def _ratings(cells: list[Cell], collector: Collector) -> Ratings | None:
+    numbers = {
+        name: number for number, name in enumerate(sorted({cell.rater for cell in cells}, key=_natural))
+    }
+    if len(numbers) < 2:
+        for cell in cells:
+            if collector.ideas[cell.idea]["score"] is None:
+                collector.ideas[cell.idea]["score"] = cell.value
+        return None
+    return Ratings(
+        np.array([cell.idea for cell in cells]),
+        np.array([numbers[cell.rater] for cell in cells]),
+        np.array([cell.value for cell in cells]),
+        list(numbers),
+        len(collector.ideas),
+    )

@@ -1,0 +1,105 @@
+"""The ideas that could be rated, from runs or from tables of responses."""
+
+import logging
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from ideameter.ratings.ideas import IDEAS, describe, idea_codes, open_table
+from ideameter.records import schemas
+from ideameter.records.errors import InputError
+from ideameter.records.manifest import Manifest
+from ideameter.records.storage import Location, Place
+from ideameter.records.students import student_key
+from ideameter.records.study import Study
+from ideameter.runs.run import Run
+from ideameter.scoring.ideas import prepare_ideas
+from ideameter.tables.cells import listed
+from ideameter.tables.columns import clean_label, find_columns, holds_ready_ideas
+from ideameter.tables.files import list_inputs
+from ideameter.tables.grid import Grid
+from ideameter.tables.responses import open_inputs
+
+log = logging.getLogger(__name__)
+
+_POOL = pa.schema([field for field in IDEAS if field.name not in ("score", "se")])
+_WITH_STATUS = _POOL.append(pa.field("status", pa.string()))
+
+
+def is_run(place: Location) -> bool:
+    return place.is_folder() and (place / Manifest.file_name).exists()
+
+
+def read_pool(places: Sequence[Place], study: Study, language: str | None) -> pa.Table:
+    """A row for each ok idea as a student gave it, with its `idea_code`."""
+    locations = [Location.of(place) for place in places]
+    parts = [part for place in locations if is_run(place) for part in _from_run(Run.open(place))]
+    if tables := [place for place in locations if not is_run(place)]:
+        parts += [_from_table(file, study, source) for source, file in list_inputs(tables).items()]
+    statuses = Counter(status for part in parts for status in part["status"].to_pylist() if status != "ok")
+    if statuses:
+        log.info("Left out: %s.", ", ".join(f"{count:,} {status}" for status, count in statuses.items()))
+    pool = pa.concat_tables(
+        part.filter(pc.field("status") == "ok").select(_POOL.names).cast(_POOL) for part in parts
+    )
+    languages = sorted(pool["language"].drop_null().unique().to_pylist())
+    if language:
+        pool = pool.filter(pc.field("language") == clean_label("language", language))
+    elif len(languages) > 1:
+        log.warning(
+            "The ideas are in %s. Unless raters read all of these, give --language.", listed(languages)
+        )
+    if not len(pool):
+        wanted = f" in the language {language} (found: {listed(languages) or 'none'})" if language else ""
+        names = listed([place.name for place in locations])
+        raise InputError(f"{names}: there is no valid idea to rate{wanted}. Check the input.")
+    return pool.append_column("idea_code", pa.array(idea_codes(pool)))
+
+
+def _from_run(run: Run) -> Iterator[pa.Table]:
+    settings, wordings = run.manifest.settings, run.manifest.prompts
+    for ideas, students in zip(run.shards("ideas"), run.shards("student_scores"), strict=True):
+        background = {student_key(student): student for student in students.to_pylist()}
+        rows = ideas.to_pylist()
+        for row in rows:
+            item, student = settings.items.get(row["item"]), background[student_key(row)]
+            prompt = (item and item.prompt_in(row["language"])) or " / ".join(wordings.get(row["item"], []))
+            row.update(prompt=prompt or None, grade=student["grade"], gender=student["gender"])
+        yield pa.Table.from_pylist(rows, _WITH_STATUS)
+
+
+def _from_table(file: Location, study: Study, source: str) -> pa.Table:
+    """Split and checked as `score` does it, so that raters meet the ideas that a model will."""
+    grid, study = open_table(file, study, source)
+    # Items that a student lacks hold nothing to rate.
+    items = {name: item.model_copy(update={"given": False}) for name, item in study.items.items()}
+    study = study.model_copy(update={"items": items})
+    roles = find_columns(grid, study.columns)
+    if "response" in roles and not _names_students(grid, roles):
+        return _from_list(grid, roles, study)
+    batches = replace(open_inputs([file], study)[0], source=source).batches()
+    ideas = prepare_ideas(pa.Table.from_batches(batches, schemas.RESPONSES), study)
+    return ideas.sort_by("source_row")
+
+
+def _names_students(grid: Grid, roles: dict[str, int]) -> bool:
+    if "student_id" not in roles or not {"item", "prompt"} & set(roles):
+        return False
+    return all(cells[roles["student_id"]].strip() for _, cells in grid.rows())
+
+
+def _from_list(grid: Grid, roles: dict[str, int], study: Study) -> pa.Table:
+    """Rating needs neither students nor items, so each row stands alone."""
+    rows = {row: describe(grid, row, cells, roles, study) for row, cells in grid.rows()}
+    modality = "typed" if holds_ready_ideas(grid) else None
+    responses = [
+        idea
+        | {"student_id": str(row), "item": idea["item"] or "", "response": idea["text"], "modality": modality}
+        for row, idea in rows.items()
+    ]
+    ideas = prepare_ideas(pa.Table.from_pylist(responses, schemas.RESPONSES), study).to_pylist()
+    found = [rows[idea["source_row"]] | {"text": idea["text"], "status": idea["status"]} for idea in ideas]
+    return pa.Table.from_pylist(found, _WITH_STATUS)

@@ -1,0 +1,89 @@
+"""The columns that describe an idea wherever it is rated, and how a file's row fills them."""
+
+from collections import Counter
+
+import pyarrow as pa
+
+from ideameter.records.errors import InputError
+from ideameter.records.storage import Location
+from ideameter.records.students import Row
+from ideameter.records.study import Columns, Reading, Study
+from ideameter.records.text import digest, normalise
+from ideameter.tables.cells import BrokenCell
+from ideameter.tables.columns import clean_label
+from ideameter.tables.grid import Grid, open_grid
+
+LABELS = ("student_id", "school", "wave", "item", "prompt", "text", "form", "language", "grade", "gender")
+IDEAS = pa.schema(
+    [
+        *[(name, pa.string()) for name in LABELS],
+        ("score", pa.float64()),
+        ("se", pa.float64()),
+        ("source", pa.string()),
+        ("source_row", pa.int64()),
+    ]
+)
+CODE_PREFIX = "idea-"
+#: Columns by which sheets, scores and picks that ideameter wrote are known.
+_OWN_HEADERS = ({"idea_code", "rater"}, {"score", "se", "n_ratings"}, {"text", "modality", "times_given"})
+
+
+def idea_code(item: str | None, text: str) -> str:
+    """The same for texts that count as identical. It reveals nothing that a rater does not see beside it."""
+    return CODE_PREFIX + digest(item, normalise(text))[:14]
+
+
+def idea_codes(ideas: pa.Table) -> list[str]:
+    pairs = zip(ideas["item"].to_pylist(), ideas["text"].to_pylist(), strict=True)
+    return [idea_code(item, text or "") for item, text in pairs]
+
+
+def first_copies(pool: pa.Table) -> pa.Table:
+    """A row for each distinct idea, with the number of `times_given`."""
+    codes = pool["idea_code"].to_pylist()
+    first = {code: index for index, code in reversed(list(enumerate(codes)))}
+    rows, counts = sorted(first.values()), Counter(codes)
+    return pool.take(rows).append_column("times_given", pa.array([counts[codes[row]] for row in rows]))
+
+
+def without_empty_columns(table: pa.Table) -> pa.Table:
+    return table.select([name for name in table.column_names if table[name].null_count < len(table)])
+
+
+def open_table(location: Location, study: Study, source: str) -> tuple[Grid, Study]:
+    """The file, and the study that applies to it: how to read the survey says nothing of our own files."""
+    plain = study.model_copy(update={"columns": Columns(), "reading": Reading()})
+    if plain != study:
+        try:
+            grid = open_grid(location, plain, source)
+        except InputError:
+            pass  # It needs the study's settings, then.
+        else:
+            if any(own <= set(grid.header) for own in _OWN_HEADERS):
+                return grid, plain
+    return open_grid(location, study, source), study
+
+
+def describe(grid: Grid, row: int, cells: list[str], columns: dict[str, int], study: Study) -> Row:
+    """A row of `IDEAS` without its score. `columns` are the file's, as `find_columns` gives them."""
+    idea: Row = {
+        **dict.fromkeys(IDEAS.names),
+        **dict(study.defaults),
+        "source": grid.source,
+        "source_row": row,
+    }
+    for role, column in columns.items():
+        cell = cells[column]
+        if isinstance(cell, BrokenCell):
+            raise InputError(
+                f"{grid.source}, cell {grid.cell_name(row, column)}: this is {cell}. Type the {role} in as "
+                "text."
+            )
+        if role == "response":
+            idea["text"] = "" if cell.strip() in study.reading.missing else cell.strip()
+        else:
+            idea[role] = clean_label(role, cell) or idea[role]
+    idea["item"] = idea["item"] or idea["prompt"]
+    if item := study.items.get(idea["item"]):
+        idea["prompt"] = item.prompt_in(idea["language"]) or idea["prompt"]
+    return idea

@@ -1,0 +1,28 @@
+"""Writing results without ever replacing a different file, such as a sheet that was filled in."""
+
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from ideameter.records.errors import InputError
+from ideameter.records.storage import Location
+
+
+@contextmanager
+def drafting(folder: Location, last: str = "") -> Iterator[Location]:
+    """A scratch folder whose files go to `folder` at the end: all of them, ending with `last`, or none."""
+    if folder.exists() and not folder.is_folder():
+        raise InputError(f"{folder}: this is a file. Name a folder after -o.")
+    with tempfile.TemporaryDirectory(prefix="ideameter-") as scratch:
+        draft = Location.of(scratch)
+        yield draft
+        files = sorted(draft.files(), key=lambda file: file.name == last)
+        moves = [(file, folder / file.path.removeprefix(f"{draft.path}/")) for file in files]
+        for file, target in moves:
+            if target.exists() and target.sha256() != file.sha256():
+                raise InputError(
+                    f"{target}: this already exists with other content, and nothing was written. "
+                    "Name another place after -o, or delete the old output."
+                )
+        for file, target in moves:
+            target.write_bytes(file.read_bytes())
