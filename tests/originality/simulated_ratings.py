@@ -36,9 +36,14 @@ class Sample:
         return RatedIdeas(ideas, None if matrix is None else Ratings.from_matrix(matrix, raters))
 
 
+def reference_of(ideas, rater_model=None):
+    ideas = ideas.append_column("split", pa.repeat("train", len(ideas)))
+    return Reference(ideas, rater_model, ["en"], lambda item, _: item if item in ("brick", "rope") else None)
+
+
 def trained_on_scores():
     training = Sample(60, seed=0)
-    return Reference(training.rated(score=training.truth).ideas, None)
+    return reference_of(training.rated(score=training.truth).ideas)
 
 
 def trained_on_ratings():
@@ -48,7 +53,7 @@ def trained_on_ratings():
     model = fit_best(ratings)
     scores = model.score(ratings)[0]
     ideas = training.rated(score=scores).ideas.append_column("mean_rating", pa.array(ratings.means()))
-    return Reference(ideas, model), np.polyfit(training.signal, scores, 1)[0]
+    return reference_of(ideas, model), np.polyfit(training.signal, scores, 1)[0]
 
 
 def evaluation_of(rated, machine, reference, margin=1.645 * 0.2**0.5):

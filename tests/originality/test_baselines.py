@@ -2,22 +2,8 @@ import numpy as np
 import pyarrow as pa
 import pytest
 
-from ideameter.originality.baselines import feature_baselines, tfidf_ridge, words
+from ideameter.originality.baselines import feature_baselines, tfidf_ridge
 from ideameter.originality.metrics import pearson_r
-
-
-@pytest.mark.parametrize(
-    ("text", "expected"),
-    [
-        ("The sun,  it's hotter - maybe!", ["the", "sun", "it's", "hotter", "maybe"]),
-        ("Größere Fenster/Türen", ["größere", "fenster", "türen"]),
-        ("用LED灯，做头簪。", ["用", "led", "灯", "做", "头", "簪"]),
-        ("सूरज गर्म है", ["सूरज", "गर्म", "है"]),
-        ("?!", []),
-    ],
-)
-def test_words(text, expected):
-    assert words(text) == expected
 
 
 def composed(rows, seed, score):

@@ -17,15 +17,10 @@ from sklearn.linear_model import LinearRegression, Ridge
 from sklearn.preprocessing import OneHotEncoder
 
 from ideameter.originality.metrics import Floats
-from ideameter.records.text import UNSPACED, normalise
+from ideameter.originality.wording import words
+from ideameter.records.text import normalise
 
-# Chinese has no spaces, so each character stands for a word.
-_WORD = re.compile(rf"[{UNSPACED}]|[^\W{UNSPACED}][^\s,.;:!?/()\"、。{UNSPACED}]*")
 _PUNCTUATION = re.compile(r"[,.;:!?()、。]")
-
-
-def words(text: str) -> list[str]:
-    return _WORD.findall(normalise(text))
 
 
 def feature_baselines(training: pa.Table, ideas: pa.Table) -> dict[str, Floats]:
@@ -78,7 +73,7 @@ class _TextFeatures:
         self._usage: dict[str, Counter[str]] = defaultdict(Counter)
         scores = defaultdict(list)
         for row in training.select(["item", "text", "score"]).to_pylist():
-            self._usage[row["item"]].update(set(words(row["text"])))
+            self._usage[row["item"]].update(set(words(normalise(row["text"]))))
             scores[row["item"]].append(row["score"])
         self._item_means = {item: float(np.mean(values)) for item, values in scores.items()}
         self._mean = float(np.mean(training["score"].to_numpy()))
@@ -89,7 +84,7 @@ class _TextFeatures:
         return np.array([self._row(item, text, own_rows) for item, text in rows], float)
 
     def _row(self, item: str, text: str, own_row: bool) -> list[float]:
-        found = words(text)
+        found = words(normalise(text))
         lengths = [len(word) for word in found] or [0]
         usage = np.log1p([self._usage[item][word] - own_row for word in found] or [0])
         return [

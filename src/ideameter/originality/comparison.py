@@ -1,10 +1,12 @@
 """Putting human judgements and a model's predictions on one scale, or finding that they share none."""
 
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from ideameter.originality.metrics import Floats
 from ideameter.ratings.irt import RaterModel
@@ -32,19 +34,25 @@ class Line(NamedTuple):
 
 @dataclass(frozen=True)
 class Reference:
-    """What a model knows of its own scale."""
+    """What a model learned from."""
 
-    #: The rows that it learned from: item, text, language, score and, from raw ratings, mean_rating.
+    #: Columns item, text, score, split (train or validation) and, from raw ratings, mean_rating.
     ideas: pa.Table
     rater_model: RaterModel | None
+    languages: Sequence[str]
+    #: The training item that an item and a prompt are scored as, if any.
+    known_item: Callable[[str | None, str | None], str | None]
+
+    @property
+    def training(self) -> pa.Table:
+        return self.ideas.filter(pc.field("split") == "train")
 
     def to_ratings(self) -> Line | None:
         """From the model's IRT scores to mean ratings, learned on the training rows alone."""
         if self.rater_model is None:
             return None
-        scores, means = column(self.ideas, "score"), column(self.ideas, "mean_rating")
-        rated = ~np.isnan(means)
-        return Line(*np.polyfit(scores[rated], means[rated], 1).tolist())
+        scores, means = column(self.training, "score"), column(self.training, "mean_rating")
+        return Line(*np.polyfit(scores, means, 1).tolist())
 
 
 @dataclass(frozen=True)
@@ -68,9 +76,9 @@ def column(table: pa.Table, name: str) -> Floats:
 
 
 def human_scores(ideas: pa.Table, ratings: Ratings | None, rater_model: RaterModel | None) -> HumanScores:
-    """The file's own scores; else its ratings as the model's raters were scored; else their means."""
+    """The file's scores, unless more ideas have ratings: then their IRT scores, or else their means."""
     given = column(ideas, "score")
-    if ratings is None or not np.isnan(given).all():
+    if ratings is None or np.isfinite(given).sum() >= np.count_nonzero(ratings.per_idea()):
         return HumanScores("score", given)
     if rater_model is None or _other_points(ratings, rater_model):
         return HumanScores("mean_rating", ratings.means())
@@ -98,7 +106,7 @@ def align(
     else:
         # A score column may hold IRT scores, or mean or single ratings.
         lines = [to_ratings] if basis == "mean_rating" else [Line(), to_ratings]
-    spread = float(column(reference.ideas, "score").std())
+    spread = float(column(reference.training, "score").std())
 
     def gaps(line: Line) -> tuple[float, float]:
         """The shift beyond chance and the stretch, each as a share of what is allowed."""

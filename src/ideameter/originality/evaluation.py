@@ -2,7 +2,7 @@
 
 from collections import Counter
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 from typing import Any
 
 import numpy as np
@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from ideameter.originality import baselines, metrics
 from ideameter.originality.comparison import Alignment, HumanScores, Reference, align, column
+from ideameter.originality.languages import code
 from ideameter.originality.metrics import Floats
 from ideameter.ratings.reading import RatedIdeas
 from ideameter.ratings.sparse import Indices, Ratings
@@ -20,6 +21,7 @@ from ideameter.records.text import normalise
 Figures = dict[str, Any]
 Rows = Indices | NDArray[np.bool_] | slice
 EVERY: Rows = slice(None)
+NOT_STATED = "(not stated)"
 
 #: IRT scores' variance and mean squared error add up to that of their prior, 1, give or take this.
 _PRIOR_TOLERANCE = 0.25
@@ -90,10 +92,16 @@ class Evaluation:
         return np.array([numbers.setdefault(key, len(numbers)) for key in keys])
 
     @cached_property
+    def training_items(self) -> list[str | None]:
+        """For each idea of the file, its item's name in training; None where the model never saw the item."""
+        known_item = cache(self.reference.known_item)
+        return list(map(known_item, *(self.rated.ideas[name].to_pylist() for name in ("item", "prompt"))))
+
+    @cached_property
     def in_training(self) -> NDArray[np.bool_]:
         """For each idea of the file, whether the model learned from the same text for the same item."""
-        known = set(_item_texts(self.reference.ideas))
-        return np.array([pair in known for pair in _item_texts(self.rated.ideas)])
+        known = set(_item_texts(self.reference.ideas["item"].to_pylist(), self.reference.ideas))
+        return np.array([pair in known for pair in _item_texts(self.training_items, self.rated.ideas)])
 
     @cached_property
     def gaps(self) -> Floats | None:
@@ -130,14 +138,18 @@ class Evaluation:
             rows.setdefault(label, []).append(index)
         return {label: np.array(indices) for label, indices in rows.items()}
 
-    def unseen(self, name: str) -> list[str]:
-        """The items or languages of the file that the model never learned from."""
-        known = set(self.reference.ideas[name].to_pylist())
-        return sorted(set(self.rated.ideas[name].drop_null().to_pylist()) - known)
+    def unseen_items(self) -> list[str]:
+        items = zip(self.rated.ideas["item"].to_pylist(), self.training_items, strict=True)
+        return sorted({item or NOT_STATED for item, known in items if known is None})
+
+    def unseen_languages(self) -> list[str]:
+        stated = self.rated.ideas["language"].drop_null().unique().to_pylist()
+        return sorted(language for language in stated if code(language) not in self.reference.languages)
 
     def summary(self) -> Figures:
         """The figures of the whole set, as `metrics.json` holds them."""
         seen, far = self.in_training[self.counted], metrics.outliers(self.machine)
+        notes = self.predictions["rated_note"].take(self.counted).drop_null().to_pylist()
         prmse, prmse_basis = self._prmse()
         return {
             **self.agreement(),
@@ -150,8 +162,9 @@ class Evaluation:
             "texts_in_training": int(seen.sum()),
             "without_training_texts": self.correlation(~seen),
             "human_human": self._human_agreement(),
-            "unseen_items": self.unseen("item"),
-            "unseen_languages": self.unseen("language"),
+            "unseen_items": self.unseen_items(),
+            "unseen_languages": self.unseen_languages(),
+            "prediction_notes": dict(Counter(note for own in notes for note in own.split("; "))),
             "rows": len(self.reasons),
             "left_out": dict(Counter(filter(None, self.reasons))),
             "students": len(set(self.students)) if self.ideas["student_id"].null_count == 0 else None,
@@ -162,9 +175,11 @@ class Evaluation:
 
     def baselines(self) -> dict[str, Figures]:
         """The plain methods, fitted on the model's training rows and judged like the model."""
-        training = self.reference.ideas
-        predicted = baselines.feature_baselines(training, self.ideas)
-        predicted["character_tfidf"] = baselines.tfidf_ridge(training, self.ideas)
+        training = self.reference.training
+        items = pa.array(self.training_items, pa.string()).take(self.counted)
+        ideas = pa.table({"item": items, "text": self.ideas["text"]})
+        predicted = baselines.feature_baselines(training, ideas)
+        predicted["character_tfidf"] = baselines.tfidf_ridge(training, ideas)
         return {
             name: self.agreement(machine=self.alignment.to_human(values))
             for name, values in predicted.items()
@@ -221,6 +236,5 @@ class Evaluation:
         }
 
 
-def _item_texts(ideas: pa.Table) -> list[tuple[str | None, str]]:
-    texts = [normalise(text or "") for text in ideas["text"].to_pylist()]
-    return list(zip(ideas["item"].to_pylist(), texts, strict=True))
+def _item_texts(items: list[str | None], ideas: pa.Table) -> list[tuple[str | None, str]]:
+    return list(zip(items, (normalise(text or "") for text in ideas["text"].to_pylist()), strict=True))

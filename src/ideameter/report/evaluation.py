@@ -89,9 +89,7 @@ def write_evaluation(folder: Location, evaluation: Evaluation, study: Study, abo
 
 def _agreement(figures: Figures) -> list[Figures]:
     flagged = {flag["check"] for flag in figures["flags"]}
-    prmse = (
-        "The share of true differences between ideas that the model explains, with raters' errors set aside"
-    )
+    prmse = "The share of true differences between ideas that the model explains, raters' errors aside"
     prmse += f"{'. Not available:' if figures['prmse'] is None else ';'} {figures['prmse_basis']}."
     rows = [
         (
@@ -125,7 +123,7 @@ def _agreement(figures: Figures) -> list[Figures]:
                 "human_r",
                 "Human–human r",
                 None,
-                f"One rater against another, on the {humans['human_ideas']:,} ideas with two ratings or more.",
+                f"One rater against another, on the {humans['human_ideas']:,} ideas rated twice or more.",
             ),
             (
                 "human_qwk",
@@ -156,7 +154,7 @@ def _agreement(figures: Figures) -> list[Figures]:
 
 
 def _scatter(evaluation: Evaluation) -> Markup | None:
-    """Both scores z-transformed, as the German scoring study plots them. The line leaves outliers out."""
+    """Both scores z-transformed, as Goecke et al. (2024) plot them. The line leaves outliers out."""
     machine, human = metrics.z_scores(evaluation.machine), metrics.z_scores(evaluation.human)
     if machine is None or human is None:
         return None

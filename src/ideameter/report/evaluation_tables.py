@@ -5,13 +5,12 @@ from collections import Counter
 import numpy as np
 import pyarrow as pa
 
-from ideameter.originality.evaluation import Evaluation, Figures
+from ideameter.originality.evaluation import NOT_STATED, Evaluation, Figures
 from ideameter.report.evaluation_verdict import group_flag
 from ideameter.report.ordering import natural
 from ideameter.report.suppression import hidden_groups, reason
 
 SUBGROUPS = ("school", "language", "form", "grade", "gender")
-NOT_STATED = "(not stated)"
 _MISSES = 10
 _GROUP_FIGURES = (
     *("n", "pearson_r", "r_low", "r_high", "rmse", "qwk", "smd", "coverage"),
@@ -47,9 +46,9 @@ def correlations(summary: Figures) -> list[Figures]:
 
 
 def by_item(evaluation: Evaluation) -> list[Figures]:
-    groups, unseen = evaluation.groups("item"), set(evaluation.unseen("item"))
+    groups, unseen = evaluation.groups("item"), set(evaluation.unseen_items())
     return [
-        {"item": item or NOT_STATED, "seen_in_training": item not in unseen}
+        {"item": item or NOT_STATED, "seen_in_training": (item or NOT_STATED) not in unseen}
         | _figures(evaluation, groups[item])
         for item in sorted(groups, key=natural)
     ]

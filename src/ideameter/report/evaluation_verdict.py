@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ideameter.originality.evaluation import Figures
+from ideameter.originality.familiarity import NEW_LANGUAGE, REWORDED
 
 MIN_QWK = 0.70
 MAX_SMD = 0.15
@@ -19,6 +20,8 @@ MIN_IDEAS = 50
 _MAX_FLATTERY = 0.05
 #: Below this r between two raters, the human scores are mostly noise.
 _NOISY_RATERS = 0.30
+#: So many answers may be in another language or wording, or seem so, without a flag.
+_STRAY_SHARE = 0.05
 
 METHODS = {
     "model": "This model",
@@ -144,8 +147,8 @@ def _size(figures: Figures) -> Iterator[Flag]:
         yield Flag(
             "smd",
             "with_care",
-            f"The scorer is {'more generous' if smd > 0 else 'stricter'} than the humans, by {abs(smd):.2f} SD; "
-            f"the limit is {MAX_SMD:.2f}. Other raters or a shifted scale would look the same.",
+            f"The scorer is {'more generous' if smd > 0 else 'stricter'} than the humans, by "
+            f"{abs(smd):.2f} SD; the limit is {MAX_SMD:.2f}. A shifted scale would look the same.",
         )
     by_chance = abs(coverage - 0.9) < 1.96 * np.sqrt(0.9 * 0.1 / figures["n"])
     if not COVERAGE[0] <= coverage <= COVERAGE[1] and not by_chance:
@@ -177,6 +180,10 @@ def _reach(figures: Figures) -> Iterator[Flag]:
                 f"The model never saw these {kind}: {_listed(unseen)}. Add rated ideas for them to training."
             )
             yield Flag(f"unseen_{kind}", "with_care", message)
+    for check, note in (("unseen_languages", NEW_LANGUAGE), ("reworded_items", REWORDED)):
+        count = figures["prediction_notes"].get(note, 0)
+        if count > _STRAY_SHARE * figures["n"] and not figures.get(check):
+            yield Flag(check, "with_care", f"For {count:,} of the {figures['n']:,} ideas, {note}.")
     weak = [row for row in figures["by_item"] if row["r_high"] is not None and row["r_high"] < MIN_R]
     if weak and len(figures["by_item"]) > 1:
         named = _listed([f"{row['item']} ({row['pearson_r']:z.2f})" for row in weak])
