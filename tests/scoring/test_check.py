@@ -95,6 +95,11 @@ def test_students_stay_whole_in_a_large_file(save, monkeypatch):
     assert ideas["status"].to_pylist() == ["ok", "duplicate"] * 5
 
 
+def test_items_that_two_files_spell_differently(save):
+    files = [save("id,lake_1\n1,sun\n", "a.csv"), save("id,LAKE_1\n2,sun\n", "b.csv")]
+    assert "the items LAKE, lake count as different" in str(check(files))
+
+
 def test_faults_that_span_files_or_rows(save):
     files = [save(f"id,item,response\n1,lake,{word}\n", f"{word}.csv") for word in ("sun", "wind")]
     with pytest.raises(InputError, match="also answers item lake"):

@@ -17,6 +17,10 @@ def test_wide_files_need_no_study(read):
     assert read.tally.rows_left_out == {"no answer to any item": 1}
 
 
+def test_boxes_numbered_after_a_space(read):
+    assert read("ID,Lake 1,Lake 2,Bike 1\n1,sun,,bell\n") == [("1", "Lake", "sun"), ("1", "Bike", "bell")]
+
+
 def test_missing_is_zero_only_where_the_item_was_given(read):
     text = "ID,lake_1,lake_2,bike_1\n1,,,bell\n2,,,\n"
     assert read(text, {"items": {"lake": {"given": True}}}) == [
@@ -169,6 +173,7 @@ def test_ids_that_are_not_ambiguous(read):
         ("id,item,response,Response\n1,lake,a,b\n", None, "C and D are both named"),
         ("id,lake_1,lake_1\n1,a,b\n", None, "B and C are both named"),
         ("id,Q1,Q2\n1,sun,bell\n", None, "a study file is needed"),
+        ("id,AUT1,AUT2\n1,sun,bell\n", None, "a study file is needed"),
         ("id,Q1,Q2\n1,2,3\n", None, "none looks like an open question"),
         (
             "id,Q1_1\n1,a\n",

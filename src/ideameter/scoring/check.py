@@ -1,6 +1,5 @@
 """How input files are understood, without Ray or a model."""
 
-import os
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -10,9 +9,10 @@ import pyarrow as pa
 
 from ideameter.records import schemas
 from ideameter.records.errors import InputError
-from ideameter.records.storage import Location, Place
+from ideameter.records.storage import Place, as_list
 from ideameter.records.students import StudentKey
 from ideameter.records.study import Study, StudySource
+from ideameter.records.text import normalise
 from ideameter.scoring.ideas import prepare_ideas
 from ideameter.tables.cells import listed, shown
 from ideameter.tables.drafts import draft_study
@@ -114,6 +114,11 @@ class Check:
                 "Such an item gets no rarity, originality or total, unless you give --norms or lower "
                 "scoring.min_students in a study file."
             )
+        for role in ("item", "school", "wave", "form"):
+            labels = self.ideas[role].drop_null().unique().to_pylist()
+            spellings = Counter(map(normalise, labels))
+            if alike := sorted(label for label in labels if spellings[normalise(label)] > 1):
+                yield f"Warning: the {role}s {listed(alike)} count as different. Spell them alike if not."
         if absent := sorted(self.study.items.keys() - {count.item for count in self.items}):
             yield f"Warning: the study lists {listed(absent)}, for which there is no answer."
         if (na := self.ideas["text"].to_pylist().count("NA")) > 0.05 * len(self.ideas):
@@ -129,8 +134,7 @@ def check(inputs: Place | Sequence[Place], study: StudySource = None) -> Check:
     Raises `InputError` where `score` would. If a study file is needed, the error's `draft` proposes one.
     """
     settings = Study.load(study)
-    places = [inputs] if isinstance(inputs, str | os.PathLike | Location) else inputs
-    files = [(file, Tally()) for file in open_inputs(places, settings)]
+    files = [(file, Tally()) for file in open_inputs(as_list(inputs), settings)]
     batches = [batch for file, tally in files for batch in file.batches(tally)]
     if not batches:
         sources = listed([file.source for file, _ in files])

@@ -95,7 +95,11 @@ def _write_part(
     number = 0
     for number, row in enumerate(chain(first, rest), 1):
         for column, value in enumerate(row):
-            if isinstance(value, float):
+            if isinstance(value, str):
+                _write_text(sheet, number, column, value)
+            elif type(value) is int:
+                sheet.write_number(number, column, value)
+            elif isinstance(value, float):
                 if math.isfinite(value):
                     sheet.write_number(number, column, value, decimals)
             elif value is not None:

@@ -68,7 +68,12 @@ def _question_name(grid: Grid, column: int) -> str:
     if bracketed := _BRACKETED.fullmatch(name):
         return bracketed[1]
     parts = numbered(name.removesuffix("_TEXT"))
-    if not parts or _GENERIC.fullmatch(parts["stem"]) or (grid.export and not parts["gap"]):
+    # `AUT1` and `AUT2` are more likely two items of a test than two boxes of an item.
+    if (
+        not parts
+        or _GENERIC.fullmatch(parts["stem"])
+        or (not parts["gap"] and (grid.export or name.isupper()))
+    ):
         return name
     # `Q3_4_TEXT` beside `Q3` is the "other" box of a choice.
     return name if name.endswith("_TEXT") and parts["stem"] in grid.header else parts["stem"]
@@ -89,13 +94,19 @@ def _samples(grid: Grid, groups: list[list[int]]) -> list[list[str]]:
 
 def _question(grid: Grid, columns: list[int], cells: list[str]) -> Question:
     name = _question_name(grid, columns[0])
-    parts = numbered(grid.header[columns[0]])
-    is_numbered = bool(parts and parts["stem"] == name and ("_" in parts["gap"] or len(columns) > 1))
+    is_numbered = _is_numbered(name, [grid.header[column] for column in columns])
     is_text_box = _import_id(grid, columns[0]).endswith("_TEXT")
     repetitive = not is_text_box and len(cells) >= 20 and len(set(cells)) <= min(7, len(cells) // 5)
     wordings = [wording for column in columns if (wording := _wording(grid, column))]
     objection = _objection(grid, name, columns, wordings, cells)
     return Question(name, tuple(columns), _shared(wordings), is_numbered, objection, repetitive)
+
+
+def _is_numbered(name: str, headers: list[str]) -> bool:
+    parts = numbered(headers[0])
+    if not parts or parts["stem"] != name:
+        return False
+    return "_" in parts["gap"] or len(headers) > 1 or int(parts["number"]) == 1
 
 
 def _objection(

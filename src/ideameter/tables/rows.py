@@ -99,7 +99,10 @@ class RowReader:
         texts = []
         for column in columns:
             cell = cells[column]
-            if (bare := cell.replace("\x00", "").strip()) in self._missing:
+            bare = cell.replace("\x00", "").strip()
+            if "┋" in bare:  # Wenjuanxing joins a question's boxes, empty ones too.
+                bare = "┋".join(box for box in bare.split("┋") if box.strip() not in self._missing)
+            if bare in self._missing:
                 continue
             self._require_value(number, column, cell)
             if len(cell) > MAX_ANSWER:
@@ -134,7 +137,9 @@ class RowReader:
             if isinstance(prompt, dict):
                 by_code = {clean_label("language", name): text for name, text in prompt.items()}
                 prompt = (
-                    by_code.get(language) if language or len(prompt) != 1 else next(iter(prompt.values()))
+                    by_code.get(language or "")
+                    if language or len(prompt) != 1
+                    else next(iter(prompt.values()))
                 )
             self._prompts[item, language] = prompt
         return self._prompts[item, language]
@@ -163,7 +168,7 @@ class RowReader:
         if first != label:
             raise InputError(
                 f"{self._grid.source}, row {number}: the {scope[0]} '{shown(label)}' differs from "
-                f"'{shown(first)}' in row {where} only in case or punctuation. Spell them alike if they are "
+                f"'{shown(first)}' in row {where} only in how it is typed. Spell them alike if they are "
                 "the same, and rename one if not."
             )
 

@@ -20,6 +20,8 @@ def open_spss(file: Location, encoding: str | None, names: Names) -> Table:
     """User-missing codes are empty. Items, schools and so on get their labels, but not ids or ratings."""
     _, meta = _read(file, encoding, metadataonly=True)
     header = meta.column_names
+    if not all(header):
+        raise InputError(f"{file}: this SPSS file is damaged, as a variable has no name. Save it again.")
     if (meta.number_rows or 0) * len(header) > MAX_VALUES:
         raise InputError(
             f"{file}: the file passes the limit of {MAX_VALUES:,} values for SPSS. Save it as CSV instead."

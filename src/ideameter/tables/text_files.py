@@ -20,8 +20,9 @@ def find_encoding(file: Location) -> str:
         sample = stream.read(_SAMPLE_BYTES)
     if len(sample) == _SAMPLE_BYTES:
         sample = sample.rpartition(b"\n")[0] or sample  # Whole characters only.
+    # With the default threshold, long German words pass for garbled text.
     match = charset_normalizer.from_bytes(
-        sample, steps=4, chunk_size=8192, cp_isolation=_ENCODINGS, preemptive_behaviour=False
+        sample, steps=4, chunk_size=8192, threshold=0.5, cp_isolation=_ENCODINGS, preemptive_behaviour=False
     ).best()
     if match is None:
         raise InputError(f"{file}: this is not text in an encoding that ideameter recognises. {_REMEDY}")
