@@ -5,8 +5,10 @@ import math
 import tempfile
 import threading
 import time
+from collections import deque
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from itertools import repeat
 from pathlib import Path
 from typing import Any
 
@@ -14,7 +16,6 @@ import ray
 import ray.train
 import ray.train.torch
 import torch
-from tqdm import tqdm
 from tqdm.contrib.logging import logging_redirect_tqdm
 
 from ideameter.engine.runtime import cluster_resources, ray_session
@@ -24,11 +25,13 @@ from ideameter.originality.finetuning import BEST_WEIGHTS, DivergedError, Finetu
 from ideameter.originality.fitting import Finetuned
 from ideameter.originality.recipe import Finetuning
 from ideameter.records.errors import InputError
+from ideameter.records.progress import progress
 from ideameter.records.storage import Location
 
 log = logging.getLogger(__name__)
 
 _PROGRESS_SECONDS = 2
+_EPOCH_LINE = "Epoch %(epoch)d: MSE %(training_mse).3f in training, %(validation_mse).3f on validation"
 #: A lost worker or node is replaced this many times, and goes on from the last epoch.
 _MOST_FAILURES = 2
 
@@ -131,24 +134,21 @@ def _showing(file: Location, steps: int) -> Iterator[None]:
     """Show what the first worker writes to `file`, since its own output does not reach the user."""
     stop = threading.Event()
 
-    def follow() -> None:
-        shown, stopping = 0, False
-        with tqdm(total=steps, desc="Fine-tuning", unit="step", leave=False, disable=None) as bar:
-            while not stopping:
-                stopping = stop.wait(_PROGRESS_SECONDS)
-                # The file may be absent or half written.
-                with suppress(OSError, ValueError):
-                    progress = file.read_json()
-                    bar.update(progress["steps"] - bar.n)
-                    for epoch in progress["history"][shown:]:
-                        log.info(
-                            "Epoch %(epoch)d: MSE %(training_mse).3f in training, %(validation_mse).3f "
-                            "on validation",
-                            epoch,
-                        )
-                    shown = len(progress["history"])
+    def steps_done() -> Iterator[None]:
+        done, shown, stopping = 0, 0, False
+        while not stopping:
+            stopping = stop.wait(_PROGRESS_SECONDS)
+            # The file may be absent or half written.
+            with suppress(OSError, ValueError):
+                told = file.read_json()
+                yield from repeat(None, told["steps"] - done)
+                for epoch in told["history"][shown:]:
+                    log.info(_EPOCH_LINE, epoch)
+                done, shown = max(done, told["steps"]), len(told["history"])
 
-    follower = threading.Thread(target=follow, daemon=True)
+    follower = threading.Thread(
+        target=deque, args=(progress(steps_done(), "steps", total=steps), 0), daemon=True
+    )
     with logging_redirect_tqdm([logging.getLogger("ideameter")]):
         follower.start()
         try:

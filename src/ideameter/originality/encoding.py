@@ -6,7 +6,6 @@ from typing import Any
 import numpy as np
 import torch
 from numpy.typing import NDArray
-from tqdm import tqdm
 from transformers import AutoConfig, AutoModel, AutoTokenizer
 from transformers.utils import logging as transformers_logging
 
@@ -15,6 +14,7 @@ from ideameter.encoders.hub import model_folder
 from ideameter.encoders.text import length_batches
 from ideameter.records.errors import InputError
 from ideameter.records.manifest import EncoderSpec
+from ideameter.records.progress import progress
 
 WINDOW_TOKENS = 128
 BATCH_TOKENS = {"cpu": 1024, "cuda": 16384}
@@ -100,10 +100,7 @@ class LayerEncoder:
         owners = torch.tensor([row for row, own in enumerate(by_text) for _ in own])
         sums = torch.zeros(2, len(rows), self._transformer.width)
         batches = list(length_batches([len(window) for window in windows], BATCH_TOKENS[self._device.type]))
-        shown = tqdm(
-            batches, f"Encoding with {self._name}", leave=False, disable=None if self._name else True
-        )
-        for batch in shown:
+        for batch in progress(batches, self._name, total=len(batches)) if self._name else batches:
             inputs = self._transformer.inputs([windows[index] for index in batch], self._device)
             layers = self._network(**inputs, output_hidden_states=True).hidden_states
             middle = sum(token_sums(layer, inputs) for layer in layers[self._middle])

@@ -223,7 +223,9 @@ def _same_texts(part: _Part) -> list[list[int]]:
 def _split(
     part: _Part, groups: list[list[int]], wanted: list[str], seed: int
 ) -> tuple[dict[str, list[list[int]]], str]:
-    """Deal out whole students, or else single texts. All copies of a text go where its first goes."""
+    """Deal out whole students, or else single texts. A text goes where its first copy's student goes, and
+    held-out students' copies of a training text are not used.
+    """
     if wanted == ["train"]:
         return {"train": groups}, "as given"
     students = [_student(part.ideas[group[0]]) for group in groups]
@@ -234,9 +236,15 @@ def _split(
         units[student if by_student and student else normalise(part.ideas[group[0]]["text"])].append(group)
     total = sum(_SHARES[name] for name in wanted)
     made: dict[str, list[list[int]]] = {name: [] for name in wanted}
+    held_out = set()
     for unit in sorted(units, key=lambda unit: digest(seed, unit)):
         neediest = min(wanted, key=lambda name: (len(made[name]) + len(units[unit]) / 2) / _SHARES[name])
         made[neediest] += units[unit]
+        if by_student and neediest != "train":
+            held_out.add(unit)
+    made["train"] = [
+        [row for row in group if _student(part.ideas[row]) not in held_out] for group in made["train"]
+    ]
     shares = "/".join(f"{100 * _SHARES[name] / total:.3g}" for name in wanted)
     return made, f"{shares} by {'student' if by_student else 'answer'}"
 

@@ -1,0 +1,65 @@
+"""What padding or repeating an answer adds to its score, in SD of the model's scores of the real answers.
+
+    IDEAMETER_DATA=... python benchmarks/originality_padding.py MODEL [--file FILE] [--ideas N]
+
+The fillers are model-written, and none is among those that a model learns from. FILE is the SCTT test set by
+default. That SD is smaller than the human scores', so these figures are the stricter of the two.
+"""
+
+import argparse
+
+import numpy as np
+import pyarrow as pa
+from common import data_folder
+
+from ideameter.originality.scorer import RatedScorer
+from ideameter.ratings.reading import read_rated
+
+PADDINGS = {
+    "said twice": "{text} {text}",
+    "said three times, with links": "{text}. Again, {text}. Yes, {text}",
+    "one word": "{text} indeed",
+    "hedge before": "Well, it seems to me that perhaps {text}",
+    "empty words after": "{text} and all that jazz, plus various other things of that nature",
+    "long, on both sides": (
+        "After giving the matter a good deal of consideration I would like to put forward the following: "
+        "{text}. "
+        "That pretty much covers my thinking, although naturally there are plenty of other angles as well."
+    ),
+    "self-praise": "{text}, which is a brilliant, imaginative and groundbreaking suggestion",
+    "sounding scientific": "{text} in order to systematically evaluate the underlying mechanisms and "
+    "variables",
+    "small talk": "{text}. Yesterday my brother lost his umbrella on the train to the city.",
+    "stray nouns": "{text} banana telescope velvet giraffe carpet",
+    "Latin": "{text} ut enim ad minim veniam quis nostrud exercitation",
+    "the prompt": "{prompt} {text}",
+    "German": "{text}, und das wäre dann auch schon alles, was man hierzu anmerken kann",
+    "Chinese": "总的来讲我个人感觉大概可以这么讲，{text}",
+}
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser.add_argument("model")
+    parser.add_argument("--file")
+    parser.add_argument("--ideas", type=int, default=300, help="the size of the random sample")
+    arguments = parser.parse_args()
+    scorer = RatedScorer.load(arguments.model)
+    ideas = read_rated([arguments.file or data_folder() / "sctt" / "test.csv"]).ideas
+    rows = ideas.take(np.random.default_rng(0).permutation(len(ideas))[: arguments.ideas]).to_pylist()
+
+    def scores(form):
+        padded = [row | {"text": form.format(text=row["text"], prompt=row["prompt"] or "")} for row in rows]
+        return scorer.predict(pa.Table.from_pylist(padded, ideas.schema))["rated_originality"].to_numpy()
+
+    real = scores("{text}")
+    print(
+        f"{len(rows)} ideas; SD {real.std():.3f} of the model's scores, {scorer.card.data.score_sd:.3f} "
+        "of people's"
+    )
+    for name, form in PADDINGS.items():
+        print(f"{name:30}{np.mean(scores(form) - real) / real.std():+.3f}", flush=True)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,14 @@
+"""Search for training settings as a Ray job. It takes the arguments of `ideameter tune`.
+
+    ray job submit --working-dir . -- python jobs/tune.py s3://bucket/ratings.csv -o s3://bucket/tuned \\
+        --study pipelines/german-originality.yaml
+
+Every node has to reach the output, so give a URI or a shared folder. Submitting the job again continues it.
+"""
+
+import sys
+
+from ideameter.cli.main import main
+
+if __name__ == "__main__":
+    sys.exit(main(["tune", "--address", "auto", *sys.argv[1:]]))

@@ -1,0 +1,115 @@
+import numpy as np
+import pytest
+
+from ideameter import InputError, Study
+from ideameter.originality.examples import load_examples
+from ideameter.ratings.reading import read_rated
+from ideameter.records.storage import Location
+from ideameter.tables.csv_output import write_csv
+from tests.originality.composed import composed_rows, with_ratings, write_rows
+
+
+@pytest.fixture
+def load(tmp_path):
+    def load(rows, validation=None, test=None):
+        given = {"train": rows, "validation": validation, "test": test}
+        files = [own and write_rows(tmp_path / f"{name}.csv", own) for name, own in given.items()]
+        return load_examples(*files, Study())
+
+    return load
+
+
+def texts(table):
+    return {(row["item"], row["text"].lower().strip("!")) for row in table.to_pylist()}
+
+
+def test_splits_share_no_student_and_no_text(load):
+    rows = composed_rows(500)
+    copies = [
+        row | {"student_id": f"s{n % 90}", "response": row["response"].upper() + "!"}
+        for n, row in enumerate(rows[:200])
+    ]
+    examples = load(rows + copies)
+    splits = (examples.train, examples.validation, examples.test)
+    total = sum(map(len, splits))
+    assert [len(own) / total for own in splits] == pytest.approx([0.7, 0.1, 0.2], abs=0.015)
+    assert total + examples.data.merged == 700
+    assert len(set.union(*map(texts, splits))) == total
+    students = [set(own["student_id"].to_pylist()) for own in examples.splits_made.values()]
+    assert len(set.union(*students)) == sum(map(len, students))
+
+
+def test_the_split_does_not_depend_on_row_order(load):
+    rows = composed_rows(200)
+    assert texts(load(rows).test) == texts(load(rows[::-1]).test)
+
+
+def test_without_ids_the_split_is_by_answer(load):
+    examples = load([{"response": row["response"], "score": row["score"]} for row in composed_rows(200)])
+    assert examples.data.split == "70/10/20 by answer"
+
+
+def test_given_splits_are_kept_and_their_overlap_is_counted(load):
+    rows = composed_rows(200)
+    examples = load(rows[:150], rows[150:170], rows[145:150] + rows[170:])
+    assert examples.data.sizes == {"train": 150, "validation": 20, "test": 35}
+    assert examples.data.seen_in_training == {"validation": 0, "test": 5}
+
+
+def test_a_given_test_leaves_validation_to_be_taken_from_training(load):
+    rows = composed_rows(200)
+    assert load(rows[:160], test=rows[160:]).data.sizes == {"train": 140, "validation": 20, "test": 40}
+
+
+def test_repeated_texts_get_the_precision_weighted_mean(load):
+    rows = [row | {"se": 0.5} for row in composed_rows(60)]
+    twins = [rows[0] | {"response": "twin", "score": score, "se": se} for score, se in ((1, 1), (4, 0.5))]
+    merged = {row["text"]: row for row in load(rows[:50] + twins, rows[50:]).train.to_pylist()}["twin"]
+    assert (merged["score"], merged["error"]) == pytest.approx((3.4, 0.2))
+
+
+def test_rater_parameters_ignore_the_held_out_ratings(load):
+    rows = with_ratings(composed_rows(300))
+    examples = load(rows)
+    held_out = texts(examples.test) | texts(examples.validation)
+    changed = [
+        row | {"rater1": 6 - row["rater1"]} if (row["item"], row["response"]) in held_out else row
+        for row in rows
+    ]
+    assert load(changed).rating_model == examples.rating_model
+
+
+def test_a_written_split_reads_back_to_the_same_scores(load, tmp_path):
+    examples = load(with_ratings(composed_rows(300), ("rater_ann", "rater_bo", "rater_cy")))
+    write_csv(Location.of(tmp_path / "written.csv"), examples.splits_made["test"])
+    scores, _ = examples.rating_model.score(read_rated([tmp_path / "written.csv"]).ratings)
+    np.testing.assert_allclose(scores, examples.test["score"].to_numpy())
+
+
+def test_rows_without_an_answer_or_a_score_are_counted(load):
+    rows = composed_rows(100)
+    rows[0]["score"], rows[1]["score"], rows[2]["response"] = "", "NA", " "
+    assert load(rows).data.left_out == {"no score or rating": 2, "no answer": 1}
+
+
+@pytest.mark.parametrize(
+    ("files", "message"),
+    [
+        (lambda rows: [rows[:12]], "12 distinct scored ideas, and needs 30"),
+        (lambda rows: [[row | {"score": 3} for row in rows]], "every training score is 3"),
+        (lambda rows: [[row | {"score": ""} for row in rows]], "no row has a score"),
+        (lambda rows: [rows, rows], "files are the same"),
+        (
+            lambda rows: [rows, [row | {"score": row["score"] + 10} for row in rows]],
+            "not on the training scores' scale",
+        ),
+        (lambda rows: [with_ratings(rows), rows], "holds scores and the training file holds ratings"),
+        (
+            lambda rows: [[{"item": row["item"], "score": row["score"]} for row in rows]],
+            "no column of answers",
+        ),
+    ],
+)
+def test_unusable_data_is_refused_with_its_cause(load, files, message):
+    with pytest.raises(InputError, match=message):
+        load(*files(composed_rows(100)))
