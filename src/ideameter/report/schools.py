@@ -10,11 +10,11 @@ from typing import ClassVar, get_args
 
 import pyarrow as pa
 import pyarrow.compute as pc
-from tqdm import tqdm
 
 from ideameter.records.errors import InputError
 from ideameter.records.formats import Stored
 from ideameter.records.manifest import Manifest
+from ideameter.records.progress import progress
 from ideameter.records.storage import Location, Place
 from ideameter.records.study import Study, StudySource
 from ideameter.records.text import digest
@@ -66,7 +66,7 @@ def school_reports(
         log.info(
             "Schools whose reports are there already, and stay as they are: %d.", len(chosen) - len(missing)
         )
-    for school, outputs in tqdm(_split(run, missing, sizes), "Schools", len(missing), disable=None):
+    for school, outputs in progress(_split(run, missing, sizes), "schools", total=len(missing)):
         view = SchoolView.of(outputs, manifest, folders[school])
         write_scores(view)
         write_report(view, school)
