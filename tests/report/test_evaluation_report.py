@@ -60,6 +60,12 @@ def test_a_scorer_far_below_the_raters_is_not_trusted(write):
     assert (figures["verdict"], figures["flags"][0]["check"]) == ("not_trusted", "degradation")
 
 
+def test_a_code_for_missing_is_named_by_its_row(write):
+    figures = write(score=[*TEST.truth[:-1], -99])
+    assert (figures["verdict"], figures["stray_rows"]) == ("unknown", [401])
+    assert write(score=TEST.truth * 15)["stray_rows"] == []
+
+
 def test_the_training_file_proves_nothing(write):
     figures = write(sample=Sample(60, seed=0))
     assert (figures["verdict"], figures["texts_in_training"]) == ("unknown", 60)

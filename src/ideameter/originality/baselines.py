@@ -20,6 +20,8 @@ from ideameter.originality.metrics import Floats
 from ideameter.originality.wording import words
 from ideameter.records.text import normalise
 
+#: The most rows that one tree of the forest sees, which bounds its time.
+_TREE_ROWS = 20_000
 _PUNCTUATION = re.compile(r"[,.;:!?()、。]")
 
 
@@ -35,7 +37,13 @@ def feature_baselines(training: pa.Table, ideas: pa.Table) -> dict[str, Floats]:
     methods: dict[str, tuple[Any, slice]] = {
         "word_count": (LinearRegression(), slice(1)),
         "random_forest": (
-            RandomForestRegressor(200, min_samples_leaf=5, max_features=0.33, random_state=0),
+            RandomForestRegressor(
+                200,
+                min_samples_leaf=5,
+                max_features=0.33,
+                max_samples=min(len(training), _TREE_ROWS),
+                random_state=0,
+            ),
             slice(None),
         ),
         "xgboost": (

@@ -25,6 +25,8 @@ NOT_STATED = "(not stated)"
 
 #: IRT scores' variance and mean squared error add up to that of their prior, 1, give or take this.
 _PRIOR_TOLERANCE = 0.25
+#: A score this far out is more likely a typo or a code for missing.
+_STRAY_SD = 8
 
 
 def left_out(ideas: pa.Table, human: HumanScores) -> list[str | None]:
@@ -124,11 +126,11 @@ class Evaluation:
         low, high = self.bounds
         return None if self.alignment.mismatch else metrics.coverage(low[rows], high[rows], self.human[rows])
 
-    def difference(self, rows: Rows) -> Figures:
+    def difference(self, rows: Indices) -> Figures:
         """The subgroup difference, with its 95% interval."""
         interval = None if self.gaps is None else metrics.mean_interval(self.gaps[rows], self.students[rows])
         low, high = interval or (None, None)
-        difference = None if self.gaps is None else float(self.gaps[rows].mean())
+        difference = metrics.subgroup_difference(self.machine, self.human, rows)
         return {"difference": difference, "difference_low": low, "difference_high": high}
 
     def groups(self, name: str) -> dict[str | None, Indices]:
@@ -149,6 +151,7 @@ class Evaluation:
     def summary(self) -> Figures:
         """The figures of the whole set, as `metrics.json` holds them."""
         seen, far = self.in_training[self.counted], metrics.outliers(self.machine)
+        familiar = np.array([item is not None for item in self.training_items])[self.counted]
         notes = self.predictions["rated_note"].take(self.counted).drop_null().to_pylist()
         prmse, prmse_basis = self._prmse()
         return {
@@ -161,6 +164,8 @@ class Evaluation:
             "without_outliers": self.correlation(~far),
             "texts_in_training": int(seen.sum()),
             "without_training_texts": self.correlation(~seen),
+            "without_unseen_items": self.correlation(familiar),
+            "stray_rows": self._stray_rows(),
             "human_human": self._human_agreement(),
             "unseen_items": self.unseen_items(),
             "unseen_languages": self.unseen_languages(),
@@ -187,6 +192,15 @@ class Evaluation:
 
     def _on_human_scale(self, name: str) -> Floats:
         return self.alignment.to_human(column(self.predictions, name)[self.counted])
+
+    def _stray_rows(self) -> list[int]:
+        """The rows whose score is far from both the other scores and the training scores."""
+        distance = np.abs(self.human - np.median(self.human))
+        trained = self.alignment.to_human(column(self.reference.training, "score"))
+        # 1.48 median absolute deviations are an SD that the strays themselves do not move.
+        far = distance > _STRAY_SD * max(1.48 * np.median(distance), trained.std())
+        outside = (self.human < trained.min()) | (self.human > trained.max())
+        return list(self.ideas["source_row"].filter(far & outside).to_pylist())
 
     def _within_items(self, values: Floats) -> Floats:
         centred = values.copy()

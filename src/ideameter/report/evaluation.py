@@ -52,7 +52,7 @@ def require_free(folder: Location, evaluation_id: str) -> None:
 
 def write_evaluation(folder: Location, evaluation: Evaluation, study: Study, about: Figures) -> Figures:
     """Write everything, and return what `metrics.json` holds. `about` has `evaluation_id` and `model`."""
-    figures = evaluation.summary() | {
+    figures: Figures = evaluation.summary() | {
         "notes": [*evaluation.rated.notes, *evaluation.scores.notes],
         "baselines": evaluation.baselines(),
         "by_item": tables.by_item(evaluation),
@@ -95,7 +95,7 @@ def _agreement(figures: Figures) -> list[Figures]:
         (
             "pearson_r",
             "Pearson r",
-            f"{verdicts.MIN_R:.2f} or more",
+            f"≥ {verdicts.MIN_R:.2f}",
             "How closely predictions follow the human scores.",
         ),
         ("pearson_r_within_items", "r within items", None, "The same with each item's mean removed."),
@@ -103,15 +103,15 @@ def _agreement(figures: Figures) -> list[Figures]:
         (
             "qwk",
             "QWK",
-            f"{verdicts.MIN_QWK:.2f} or more",
+            f"≥ {verdicts.MIN_QWK:.2f}",
             "Agreement in value as well as in order; 1 is perfect.",
         ),
-        ("smd", "SMD", f"within ±{verdicts.MAX_SMD:.2f}", "How much more generous the model is, in SD."),
+        ("smd", "SMD", f"±{verdicts.MAX_SMD:.2f}", "How much more generous the model is, in SD."),
         ("prmse", "PRMSE", None, prmse),
         (
             "coverage",
             "Coverage",
-            "{:.2f} to {:.2f}".format(*verdicts.COVERAGE),
+            "{:.2f}–{:.2f}".format(*verdicts.COVERAGE),
             "The share of human scores inside the 90% interval.",
         ),
     ]
@@ -136,7 +136,7 @@ def _agreement(figures: Figures) -> list[Figures]:
             (
                 "degradation",
                 "Degradation",
-                f"−{-verdicts.MIN_DEGRADATION:.2f} or more",
+                f"≥ −{-verdicts.MIN_DEGRADATION:.2f}",
                 "Human–machine r minus human–human r.",
             ),
         ]

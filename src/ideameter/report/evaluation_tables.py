@@ -8,7 +8,7 @@ import pyarrow as pa
 from ideameter.originality.evaluation import NOT_STATED, Evaluation, Figures
 from ideameter.report.evaluation_verdict import group_flag
 from ideameter.report.ordering import natural
-from ideameter.report.suppression import hidden_groups, reason
+from ideameter.report.suppression import Group, hidden_groups, reason
 
 SUBGROUPS = ("school", "language", "form", "grade", "gender")
 _MISSES = 10
@@ -41,6 +41,8 @@ def correlations(summary: Figures) -> list[Figures]:
         "Without predictions beyond 3 SD": summary["without_outliers"],
         "Without texts that were also in training": summary["without_training_texts"],
     }
+    if summary["unseen_items"]:
+        subsets["Without items that the model never saw"] = summary["without_unseen_items"]
     names = ("n", "pearson_r", "r_low", "r_high")
     return [{"ideas": label} | {name: subset[name] for name in names} for label, subset in subsets.items()]
 
@@ -60,7 +62,9 @@ def by_subgroup(evaluation: Evaluation, minimum: int) -> list[Figures]:
     labels = zip(*(evaluation.ideas[name].to_pylist() for name in divisions), strict=True)
     # A student who answered in two languages or forms is in two cells.
     members = set(zip(evaluation.students.tolist(), labels, strict=False))
-    cells = Counter(tuple((table, (label,)) for table, label in enumerate(cell)) for _, cell in members)
+    cells: Counter[tuple[Group, ...]] = Counter(
+        tuple((table, (label,)) for table, label in enumerate(cell)) for _, cell in members
+    )
     hidden = hidden_groups(cells, minimum)
     rows = []
     for table, (name, groups) in enumerate(divisions.items()):

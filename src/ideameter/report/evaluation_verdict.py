@@ -21,7 +21,7 @@ _MAX_FLATTERY = 0.05
 #: Below this r between two raters, the human scores are mostly noise.
 _NOISY_RATERS = 0.30
 #: So many answers may be in another language or wording, or seem so, without a flag.
-_STRAY_SHARE = 0.05
+_UNFAMILIAR_SHARE = 0.05
 
 METHODS = {
     "model": "This model",
@@ -93,6 +93,14 @@ def _evidence(figures: Figures) -> Iterator[Flag]:
             "training_texts",
             "with_care" if fresh["pearson_r"] >= MIN_R else "not_trusted",
             f"{repeats}, which flatters r: on new texts it is {fresh['pearson_r']:z.2f}, not {r:z.2f}.",
+        )
+    if figures["stray_rows"]:
+        yield Flag(
+            "stray_scores",
+            "unknown",
+            f"Some human scores lie so far from the others that they distort every figure (rows "
+            f"{_listed(list(map(str, figures['stray_rows'])))}). Correct typos, and list a code for missing, "
+            "such as -99, under reading.missing in the study.",
         )
     human_r = (figures["human_human"] or {}).get("r")
     if human_r is not None and human_r < _NOISY_RATERS:
@@ -182,7 +190,7 @@ def _reach(figures: Figures) -> Iterator[Flag]:
             yield Flag(f"unseen_{kind}", "with_care", message)
     for check, note in (("unseen_languages", NEW_LANGUAGE), ("reworded_items", REWORDED)):
         count = figures["prediction_notes"].get(note, 0)
-        if count > _STRAY_SHARE * figures["n"] and not figures.get(check):
+        if count > _UNFAMILIAR_SHARE * figures["n"] and not figures.get(check):
             yield Flag(check, "with_care", f"For {count:,} of the {figures['n']:,} ideas, {note}.")
     weak = [row for row in figures["by_item"] if row["r_high"] is not None and row["r_high"] < MIN_R]
     if weak and len(figures["by_item"]) > 1:
