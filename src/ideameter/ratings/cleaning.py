@@ -47,8 +47,10 @@ def split_by_scale(
     return scale, inside, outside
 
 
-def without_repeats(cells: list[Cell], collector: Collector, notes: list[str]) -> list[Cell]:
-    """One rating for each rater and idea."""
+def without_repeats(
+    cells: list[Cell], collector: Collector, notes: list[str]
+) -> tuple[list[Cell], list[int]]:
+    """One rating for each rater and idea, and the ideas that proved to be only a rater's repeats."""
     given = Counter(cell.idea for cell in cells)
     # Had a student given the idea twice, the other raters would have met it twice as well.
     lone = {new: old for new, old in collector.seconds.items() if given[new] == 1 and given[old] > 1}
@@ -70,7 +72,7 @@ def without_repeats(cells: list[Cell], collector: Collector, notes: list[str]) -
             "A rater's second rating of the same text is taken for another student's idea: "
             f"{_named(unsure)}. Add a column student_id or idea_id to settle it."
         )
-    return list(kept.values())
+    return list(kept.values()), list(repeats)
 
 
 def _named(cells: list[Cell]) -> str:

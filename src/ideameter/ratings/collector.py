@@ -55,6 +55,7 @@ class Collector:
     def add(self, grid: Grid, layout: Layout, study: Study) -> None:
         if layout.scale:
             self.scales.setdefault(layout.scale, grid.source)
+        coded_before, cells_before = len(self.sheet_rows), len(self.cells)
         for row, cells in grid.rows():
             idea = describe(grid, row, cells, layout.roles, study)
             for name, column in layout.numbers.items():
@@ -79,11 +80,16 @@ class Collector:
                     idea, idea_id, list(raters.values()), is_long=None in layout.ratings.values()
                 )
             for column, rater in raters.items():
-                if (value := _value(cells[column], study)) is None:
+                if not cells[column] or (value := _value(cells[column], study)) is None:
                     continue
                 if not rater:
                     raise InputError(f"{grid.source}, row {row}: the rating has no rater. Fill in the name.")
                 self.cells.append(Cell(number, rater, value, cells[column].strip(), grid.source, row, column))
+        coded = {sheet_row.row for sheet_row in self.sheet_rows[coded_before:]}
+        if coded and (lost := [cell.row for cell in self.cells[cells_before:] if cell.row not in coded]):
+            raise InputError(
+                f"{grid.source}, row {lost[0]}: the code is missing or damaged. Copy it from the blank sheet."
+            )
 
     def _identify(self, idea: Row, idea_id: str, raters: list[str], *, is_long: bool) -> int:
         identity: Any = (idea_id, *(idea[name] for name in _IDENTITY))

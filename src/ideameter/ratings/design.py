@@ -93,7 +93,8 @@ class Panel:
     def draw(cls, n_raters: int, scale: Scale, agreement: float, seed: int) -> "Panel":
         """Raters whose ratings correlate with each other at `agreement`, on average."""
         random, points = np.random.default_rng([seed, 1]), [float(point) for point in scale.points()]
-        thresholds = np.linspace(-2.6, 3, len(points) + 1)[1:-1] + random.normal(0, 0.4, (n_raters, 1))
+        severities = random.normal(0, 0.9 * (1 - agreement), (n_raters, 1))
+        thresholds = np.linspace(-2.6, 3, len(points) + 1)[1:-1] + severities
         panel = cls(points, random.lognormal(0, 0.25, n_raters), thresholds)
         factor = brentq(lambda factor: panel._sharpened(factor)._agreement() - agreement, 0.001, 1000)
         return panel._sharpened(factor)

@@ -24,7 +24,7 @@ RATERS = pa.schema(
 #: A rater who correlates less than this with the others' scores adds next to nothing.
 _WEAK = 0.2
 #: Mean squares further from 1 than this, and than chance explains, are misfit.
-_MISFIT = 0.3
+_MISFIT = 0.2
 _BLOCK_RATINGS = 20_000
 
 
@@ -39,8 +39,8 @@ def rater_table(model: RaterModel, ratings: Ratings) -> pa.Table:
     )
     shared, points = usable.per_idea()[usable.idea] > 1, np.unique(curves.values)
     rows = []
-    for number, name in enumerate(ratings.raters):
-        values = ratings.value[ratings.rater == number]
+    for number in np.flatnonzero(ratings.per_rater()):
+        name, values = ratings.raters[number], ratings.value[ratings.rater == number]
         row: Row = {"rater": name, "n_ratings": len(values), "mean_rating": values.mean()}
         if name not in model.parameters:
             rows.append(row | {"note": f"constant: every rating is {values[0]:g}, so none counts"})

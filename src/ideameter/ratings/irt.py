@@ -8,7 +8,7 @@ from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 
 from ideameter.ratings.curves import CURVES, Curves, Kind
-from ideameter.ratings.likelihood import NODES, Patterns, log_prior, maximise
+from ideameter.ratings.likelihood import NODES, Patterns, log_prior, maximise, restrain_leader
 from ideameter.ratings.sparse import Floats, Indices, Ratings
 from ideameter.records.errors import InputError
 from ideameter.tables.cells import listed
@@ -44,7 +44,8 @@ class RaterModel(BaseModel, frozen=True):
     bic: float
     reliability: float
     converged: bool
-    equal_slopes: bool
+    #: Raters who share a slope, since the ratings cannot show which of them is the better judge.
+    tied: list[str]
     #: The distance between neighbouring points of the scale.
     step: float
     #: Constant raters are absent, since their ratings say nothing.
@@ -113,12 +114,13 @@ def fit(ratings: Ratings, kind: Kind, *, equal_slopes: bool = False) -> RaterMod
         average = _average_rater(usable, kind, everyones, step)[np.searchsorted(everyones, curves.values)]
         prior_counts = prior_ratings[curves.rater, None] * average
     patterns = Patterns(usable.idea, _cells(usable, categories), usable.n_ideas, len(curves.rater))
-    estimate = maximise(curves, patterns, prior_counts, equal_slopes)
+    ties = np.zeros(len(categories), int) if equal_slopes else np.arange(len(categories))
+    estimate = restrain_leader(maximise(curves, patterns, prior_counts, ties), curves, patterns, prior_counts)
 
     rated = usable.per_idea() > 0
     log_probabilities = curves.log_probabilities(estimate.slopes, estimate.intercepts, _SCORING_NODES)
     score, se = (moment[rated] for moment in patterns.moments(log_probabilities, _SCORING_NODES))
-    n_parameters = len(estimate.intercepts) + (1 if equal_slopes else len(categories))
+    n_parameters = len(estimate.intercepts) + len(set(estimate.ties))
     intercepts = np.split(estimate.intercepts, (curves.first - np.arange(len(categories)))[1:])
     return RaterModel(
         kind=kind,
@@ -128,7 +130,9 @@ def fit(ratings: Ratings, kind: Kind, *, equal_slopes: bool = False) -> RaterMod
         bic=np.log(rated.sum()) * n_parameters - 2 * estimate.log_likelihood,
         reliability=reliability(score, se),
         converged=estimate.converged,
-        equal_slopes=equal_slopes,
+        tied=[
+            usable.raters[rater] for rater in np.flatnonzero(np.bincount(estimate.ties)[estimate.ties] > 1)
+        ],
         step=step,
         parameters={
             name: Rater(categories=used, a1=slope, d=own.tolist())
@@ -149,7 +153,7 @@ def _average_rater(ratings: Ratings, kind: Kind, categories: list[float], step: 
     curves = CURVES[kind]([categories], step)
     cell = np.searchsorted(categories, ratings.value)
     patterns = Patterns(ratings.idea, cell, ratings.n_ideas, len(categories))
-    estimate = maximise(curves, patterns, np.zeros((len(categories), len(NODES))), equal_slopes=True)
+    estimate = maximise(curves, patterns, np.zeros((len(categories), len(NODES))), np.zeros(1, int))
     return np.exp(curves.log_probabilities(estimate.slopes, estimate.intercepts, NODES) + log_prior(NODES))
 
 

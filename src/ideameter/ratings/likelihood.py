@@ -15,6 +15,8 @@ from ideameter.ratings.sparse import Floats, Indices
 NODES = np.linspace(-6, 6, 61)
 #: Where raters agree perfectly, the likelihood rises with their slopes for ever.
 MAX_SLOPE = 8.0
+_PLAUSIBLE_LEAD = 2
+_CONCLUSIVE = 20
 _BLOCK_IDEAS = 4096
 
 
@@ -41,7 +43,7 @@ class Patterns:
         total, counts = 0.0, np.zeros_like(log_probabilities)
         for cells, ideas in self._blocks:
             posterior, log_likelihood = _posterior(cells, log_probabilities, NODES)
-            total += ideas @ log_likelihood
+            total += float(ideas @ log_likelihood)
             counts += cells.T @ (posterior * ideas[:, None])
         return total, counts
 
@@ -69,22 +71,27 @@ class Estimate:
     intercepts: Floats
     log_likelihood: float
     converged: bool
+    ties: Indices
 
 
-def maximise(curves: Curves, patterns: Patterns, prior_counts: Floats, equal_slopes: bool) -> Estimate:
-    """L-BFGS with analytic gradients. `prior_counts`, of shape (cells, nodes), are imagined extra ratings."""
+def maximise(
+    curves: Curves, patterns: Patterns, prior_counts: Floats, ties: Indices, signs: Floats | float = 1
+) -> Estimate:
+    """L-BFGS with analytic gradients. `prior_counts`, of shape (cells, nodes), are imagined extra ratings.
+
+    Raters with the same number in `ties` share a slope, each with their sign in `signs`.
+    """
     _, flat = patterns.expected_counts(np.zeros_like(prior_counts))
     used = (flat + prior_counts).sum(1)
     slope, intercepts = curves.start(used)
-    ties = np.zeros(len(curves.first), int) if equal_slopes else np.arange(len(curves.first))
-    n_slopes = ties[-1] + 1
+    n_slopes = int(ties.max()) + 1
     space = _InterceptSpace(curves, used)
     # Dividing each parameter by about its standard error saves most of the iterations.
     units = np.concatenate([np.bincount(ties, curves.per_rater(used)) / 8, space.information]) ** -0.5
 
     def unpack(scaled: Floats) -> tuple[Floats, Floats]:
         point = scaled * units
-        return point[:n_slopes][ties], point[n_slopes:]
+        return signs * point[:n_slopes][ties], point[n_slopes:]
 
     def loss(scaled: Floats) -> tuple[float, Floats]:
         slopes, free = unpack(scaled)
@@ -92,7 +99,7 @@ def maximise(curves: Curves, patterns: Patterns, prior_counts: Floats, equal_slo
         log_probabilities = curves.log_probabilities(slopes, intercepts, NODES)
         total, counts = patterns.expected_counts(log_probabilities)
         by_slope, by_intercept = curves.gradient(slopes, intercepts, NODES, counts + prior_counts)
-        gradient = np.concatenate([np.bincount(ties, by_slope), space.gradient(free, by_intercept)])
+        gradient = np.concatenate([np.bincount(ties, signs * by_slope), space.gradient(free, by_intercept)])
         return -total - (prior_counts * log_probabilities).sum(), -gradient * units
 
     start = np.concatenate([np.full(n_slopes, slope), space.free(intercepts)])
@@ -110,7 +117,29 @@ def maximise(curves: Curves, patterns: Patterns, prior_counts: Floats, equal_slo
     total, _ = patterns.expected_counts(curves.log_probabilities(slopes, intercepts, NODES))
     # The scale's mirror image fits as well; the right way up is the way that most ratings point.
     direction = 1 if curves.per_rater(used) @ np.sign(slopes) + 1e-6 * slopes.sum() >= 0 else -1
-    return Estimate(direction * slopes, intercepts, float(total), bool(result.success))
+    return Estimate(direction * slopes, intercepts, float(total), bool(result.success), ties)
+
+
+def restrain_leader(estimate: Estimate, curves: Curves, patterns: Patterns, prior_counts: Floats) -> Estimate:
+    """Tie a slope far above all others to the next one, unless the data are clearly against it.
+
+    Where the other raters hardly agree, the likelihood is nearly flat along one rater's slope. Its maximum
+    may then take that rater for the truth (a Heywood case), and mere noise would look reliable.
+    """
+    while True:
+        sizes = np.abs(estimate.slopes)
+        second, first = np.argsort(sizes)[-2:]
+        lead = sizes[first] / max(sizes[second], 1e-9)
+        if lead <= _PLAUSIBLE_LEAD:
+            return estimate
+        ties = estimate.ties.copy()
+        ties[first] = ties[second]
+        signs = np.where(estimate.slopes < 0, -1.0, 1.0)
+        tied = maximise(curves, patterns, prior_counts, np.unique(ties, return_inverse=True)[1], signs)
+        # The greater the lead, the greater the likelihood-ratio statistic that it needs.
+        if 2 * (estimate.log_likelihood - tied.log_likelihood) > min(lead, _CONCLUSIVE):
+            return estimate
+        estimate = tied
 
 
 class _InterceptSpace:

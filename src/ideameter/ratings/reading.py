@@ -75,10 +75,16 @@ def read_rated(
     outside: list[Cell] = []
     if collector.cells:
         scale, cells, outside = split_by_scale(collector.cells, scale or _stated(collector), off_scale, notes)
-    ratings = _ratings(without_repeats(cells, collector, notes), collector)
+    cells, repeats = without_repeats(cells, collector, notes)
+    ratings = _ratings(cells, collector)
+    real = np.setdiff1d(np.arange(len(collector.ideas)), repeats)
+    ideas = pa.Table.from_pylist(collector.ideas, IDEAS).take(real)
+    if copies:
+        kept = np.isin(copies[1], real)
+        copies = copies[0].filter(kept), np.searchsorted(real, copies[1][kept])
     for note in notes:
         log.warning("%s", note)
-    return RatedIdeas(pa.Table.from_pylist(collector.ideas, IDEAS), ratings, scale, outside, notes, copies)
+    return RatedIdeas(ideas, ratings and ratings.take(real), scale, outside, notes, copies)
 
 
 def _tables(place: Location) -> list[Location]:

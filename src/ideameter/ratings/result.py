@@ -84,14 +84,13 @@ class RatingFit:
         unrated, unscored = int((~rated).sum()), int(np.isnan(self.score[rated]).sum())
         backwards = [name for name, rater in self.model.parameters.items() if rater.a1 < -_CLEAR_SLOPE]
         constant = [name for name in self.ratings.raters if name not in self.model.parameters]
+        tied = self.model.tied
         notes = {
             f"Ideas with no rating, which are left out of the scores: {unrated:,}.": unrated,
             f"Left out for giving every idea the same rating: {listed(constant)}.": constant,
             f"Ideas that only they rated, whose scores are empty: {unscored:,}.": unscored,
             f"Ratings by {listed(backwards)} run against the others', and count in reverse.": backwards,
-            "The raters share one discrimination, since this design cannot show who agrees better.": (
-                self.model.equal_slopes
-            ),
+            f"{listed(tied)} share one discrimination, as the ratings cannot show who judges best.": tied,
             f"The scale has over {irt.MAX_POINTS} points, so ratings were rounded to {irt.ROUNDED_POINTS}.": (
                 len(np.unique(self.ratings.value)) > irt.MAX_POINTS
             ),

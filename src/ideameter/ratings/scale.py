@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from ideameter.ratings.sparse import Floats
+from ideameter.ratings.sparse import Floats, Indices
 from ideameter.records.errors import InputError
 
 _RANGE = re.compile(r"\s*(-?\d{1,3})\s*(?:-|–|to|\.\.|:|,)\s*\+?(-?\d{1,3})\s*")
@@ -42,10 +42,10 @@ class Scale:
 def settle_scale(values: Floats, stated: Scale | None) -> Scale:
     """The scale of these ratings. Without a stated one, doubtful values at either end are left outside."""
     fractions = values * 2 % 1 != 0
-    fine = bool(fractions.sum() > max(0.05 * len(values), 2))
+    fine = bool(fractions.sum() > max(0.05 * len(values), 2) or fractions.all())
     if stated:
         return Scale(stated.low, stated.high, fine)
-    points, counts = np.unique(values if fine or fractions.all() else values[~fractions], return_counts=True)
+    points, counts = np.unique(values if fine else values[~fractions], return_counts=True)
     if fine or np.sort(counts)[-15:].sum() < 0.9 * counts.sum():
         low, high = np.quantile(values, [0.05, 0.95], method="nearest")
         near = points[(points >= low - (high - low) / 2) & (points <= high + (high - low) / 2)]
@@ -53,33 +53,34 @@ def settle_scale(values: Floats, stated: Scale | None) -> Scale:
     return _coarse_scale(points, counts)
 
 
-def _coarse_scale(points: Floats, counts: NDArray[np.int64]) -> Scale:
-    # Negative numbers are codes for missing, unless the scale is centred on 0.
-    if points[0] < 0 and points[-1] >= 0 and not _is_centred(points[counts >= 0.01 * counts.sum()]):
-        points, counts = points[points >= 0], counts[points >= 0]
+def _coarse_scale(points: Floats, counts: Indices) -> Scale:
     rare = counts <= max(0.02 * counts.sum(), 1)
     step = max(np.diff(points[~rare]).min(), 1) if (~rare).sum() > 1 else 1
-    gaps = np.diff(points) / step
-    # Far-off values are codes such as 9 or 99 however common; rare ones must adjoin the others.
-    runs = np.split(np.arange(len(points)), np.flatnonzero(gaps > 3) + 1)
-    run = max(runs, key=lambda run: (min((~rare[run]).sum(), 2), counts[run].sum()))
-    pieces = np.split(run, np.flatnonzero(gaps[run[:-1]] > 1) + 1)
-    solid = [piece for piece in pieces if not rare[piece].all()] or pieces
+
+    def runs(indices: Indices, widest_gap: int) -> list[Indices]:
+        return np.split(indices, np.flatnonzero(np.diff(points[indices]) > widest_gap * step) + 1)
+
+    # Far-off values are codes such as 9 or 99, however common they are.
+    near = max(
+        runs(np.arange(len(points)), 3), key=lambda run: (min((~rare[run]).sum(), 2), counts[run].sum())
+    )
+    # So are negative ones, unless the scale is centred on 0.
+    if points[near[-1]] > -2 * points[near[counts[near] >= 0.01 * counts[near].sum()][0]]:
+        near = near[points[near] >= 0] if points[near[-1]] >= 0 else near
+    # Rare values must adjoin the others, or complete a usual scale.
+    solid = [run for run in runs(near, 1) if not rare[run].all()] or [near]
     first, last = solid[0][0], solid[-1][-1]
+    if (points[first], points[last]) not in _USUAL and last < near[-1]:
+        last += (points[first], points[last + 1]) in _USUAL and points[last + 1] - points[last] <= 2
+    if last - first < 2:
+        return Scale(points[first], points[last])
 
-    def is_stray(end: int, neighbour: int, rest: tuple[float, float]) -> bool:
-        lone = counts[end] <= 2 and rest in _USUAL
-        return bool(lone or (counts[end] * 25 < counts[neighbour] and counts[end] < 0.005 * counts.sum()))
+    def is_stray(end: int, neighbour: int, rest_is_usual: bool) -> bool:
+        is_steep = counts[end] * 25 < counts[neighbour] and counts[end] < 0.005 * counts.sum()
+        return bool(is_steep or (counts[end] <= 2 and rest_is_usual))
 
-    if last - first > 1 and is_stray(first, first + 1, (points[first + 1], points[last])):
-        first += 1
+    first += is_stray(first, first + 1, (points[first + 1], points[last]) in _USUAL)
     # The top of a scale is used seldom but honestly, so a steep fall alone is no evidence there.
-    if (points[first], points[last]) not in _USUAL and last - first > 1:
-        rest = (points[first], points[last - 1])
-        if rest in _USUAL and is_stray(last, last - 1, rest):
-            last -= 1
+    if (points[first], points[last]) not in _USUAL and (points[first], points[last - 1]) in _USUAL:
+        last -= is_stray(last, last - 1, rest_is_usual=True)
     return Scale(points[first], points[last])
-
-
-def _is_centred(common: Floats) -> bool:
-    return bool(len(common) and common[0] < 0 and common[-1] <= -2 * common[0])

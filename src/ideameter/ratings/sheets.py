@@ -19,6 +19,9 @@ _WRAPPED = {"text_wrap": True, "valign": "top"}
 _QUIET = {"font_color": "#6B7480", "font_size": 9, "valign": "top"}
 _RATING_COLUMN = 5
 
+#: An item in one of its wordings.
+Question = tuple[str | None, str | None]
+
 
 @dataclass(frozen=True)
 class Briefing:
@@ -33,11 +36,15 @@ class Briefing:
 
 def shuffled(ideas: Sequence[Row], random: np.random.Generator) -> list[Row]:
     """Items in a random order, and ideas within each, since raters judge an answer against its item's."""
-    items: dict[str, list[Row]] = {}
+    items: dict[Question, list[Row]] = {}
     for index in random.permutation(len(ideas)):
-        items.setdefault(ideas[index]["item"], []).append(ideas[index])
+        items.setdefault(_question(ideas[index]), []).append(ideas[index])
     groups = list(items.values())
     return [idea for index in random.permutation(len(groups)) for idea in groups[index]]
+
+
+def _question(idea: Row) -> Question:
+    return idea["item"], idea["prompt"]
 
 
 def write_sheet(destination: Location, rater: str, ideas: Sequence[Row], briefing: Briefing) -> None:
@@ -91,7 +98,7 @@ def _write_ideas(book: Workbook, rater: str, ideas: Sequence[Row], scale: Scale)
     blank = book.add_format({"bg_color": "#FFF7D6", "align": "center", "valign": "top", "border": 4})
     for row, idea in enumerate(ideas, 1):
         # A question is shown in full where it starts; on later rows it would only take up room.
-        starts = row == 1 or idea["item"] != ideas[row - 2]["item"]
+        starts = row == 1 or _question(idea) != _question(ideas[row - 2])
         sheet.write_row(row, 0, [idea["idea_code"], rater], quiet)
         sheet.write_row(row, 2, [idea["item"] or "", idea["prompt"] or ""], opening if starts else quiet)
         sheet.write(row, 4, idea["text"], wrapped)

@@ -14,7 +14,7 @@ from ideameter.report.pages import render
 
 _MODEL_NAMES = {"grm": "graded response model", "gpcm": "generalised partial credit model"}
 _LABELLED_RATERS = 12
-_ITEMS_SHOWN = 200
+_ITEMS_SHOWN = 30
 
 
 def plan_page(plan: Plan, candidates: list[Candidate], aim: float, n_copies: int, study: Study) -> str:
@@ -53,6 +53,7 @@ def fit_page(fit: RatingFit, study: Study) -> str:
         agreement=human_agreement(ratings.idea, ratings.rater, ratings.value),
         raters=[list(row.values()) for row in fit.raters.to_pylist()],
         items=_by_item(fit),
+        items_shown=_ITEMS_SHOWN,
         few_ratings=FEW_RATINGS,
         scores_figure=_scores_figure(fit),
         raters_figure=_raters_figure(fit),
