@@ -84,7 +84,7 @@ class Scoring(Section):
     """How alike ideas must be to share a concept. Higher values make more, narrower concepts."""
     max_categories: int = Field(24, ge=1)
     """The most categories that an item's codebook learns."""
-    review_share: float = Field(0.05, ge=0, lt=1)
+    review_share: float = Field(0.048, ge=0, lt=1)
     """The share of the norms' ideas, furthest from their item, that are flagged as perhaps off-topic."""
     sample_ideas: int = Field(5000, ge=100, le=10000)
     """The most ideas that one codebook is learned from. Counts always come from everyone."""

@@ -18,12 +18,14 @@ from ideameter.runs.folder import RunFolder, part_name
 from ideameter.runs.plan import Plan
 from ideameter.scoring import norming
 from ideameter.scoring.assignment import Assigner, Catalogue, own_key
-from ideameter.scoring.authored import label_by_hand
+from ideameter.scoring.authored import label_as_written
+from ideameter.scoring.calibration import size_bonus
 from ideameter.scoring.codebook import Codebook, CodebookKey
 from ideameter.scoring.ideas import NOT_ANSWERED, prepare_ideas
-from ideameter.scoring.learning import distinct_examples, learn_concepts
+from ideameter.scoring.learning import learn_concepts
 from ideameter.scoring.norming import Tally
 from ideameter.scoring.norms import CODEBOOKS, Norms
+from ideameter.scoring.sample import Sample
 from ideameter.scoring.scores import Scores, score_students
 
 #: In the encode stage: the vectors of prompts and of a written codebook's examples.
@@ -74,13 +76,15 @@ class Stages:
         key, settings = keys[job], self.plan.study.scoring
         others = (self.store.stage("encode") / OTHER_TEXTS).read_table()
         vectors = dict(zip(others["normalised"].to_pylist(), vectors_of(others), strict=True))
-        examples = distinct_examples(self._sample(key))
+        sample = Sample(self._sample(key))
         if key in self.plan.authored:
-            examples = label_by_hand(examples, self.plan.authored[key], vectors)
+            examples = label_as_written(sample.examples, self.plan.authored[key], vectors)
         else:
-            examples = learn_concepts(examples, settings)
+            examples = learn_concepts(sample, settings)
         prompt = vectors[normalise(self.plan.prompts[key] or key[0])]
-        Codebook(key, examples, prompt, settings.concept_similarity).save(self.codebooks)
+        Codebook(key, examples, prompt, settings.concept_similarity, size_bonus(sample, settings)).save(
+            self.codebooks
+        )
         return Counter()
 
     def _sample(self, key: CodebookKey) -> pa.Table:

@@ -22,8 +22,10 @@ class Entry:
     group: str
 
 
-def label_by_hand(examples: pa.Table, entries: Sequence[Entry], vectors: Mapping[str, Vectors]) -> pa.Table:
-    """Label a cohort's `distinct_examples` from entries, and add the entries' texts that the cohort lacks."""
+def label_as_written(
+    examples: pa.Table, entries: Sequence[Entry], vectors: Mapping[str, Vectors]
+) -> pa.Table:
+    """Label a sample's examples from entries, and add the entries' texts that the cohort lacks."""
     rows = {row["normalised"]: row for row in examples.drop_columns("vector").to_pylist()}
     known = {**vectors, **dict(zip(rows, vectors_of(examples), strict=True))}
     ids = _concept_ids(entries)

@@ -11,9 +11,9 @@ import pyarrow as pa
 from ideameter.records.storage import Location
 from ideameter.records.text import digest
 from ideameter.records.vectors import Vectors, vectors_of
-from ideameter.scoring.clustering import Tree
+from ideameter.scoring.clustering import Labels, Tree
 from ideameter.scoring.naming import OTHER
-from ideameter.scoring.similarity import IdeaSpace, Points
+from ideameter.scoring.similarity import OWN_STYLE, IdeaSpace, Matrix, Points
 
 #: An item and a language, which is "" where none is stated or all are pooled.
 CodebookKey = tuple[str, str]
@@ -50,16 +50,14 @@ class Match:
     category: str
 
 
+@dataclass(eq=False)
 class Codebook:
-    """Examples of each concept. `threshold` is the mean similarity at which an idea joins a group of them."""
-
-    def __init__(
-        self, key: CodebookKey, examples: pa.Table, prompt_vector: Vectors, threshold: float
-    ) -> None:
-        self.key = key
-        self.examples = examples
-        self.prompt_vector = prompt_vector
-        self.threshold = threshold
+    key: CodebookKey
+    examples: pa.Table
+    prompt_vector: Vectors
+    #: The `attraction` at which an idea joins a group of examples.
+    threshold: float
+    size_bonus: float
 
     @cached_property
     def concepts(self) -> dict[str, Concept]:
@@ -83,14 +81,16 @@ class Codebook:
         return [match for match in matches if match]
 
     def _nearest(self, texts: list[str], vectors: Vectors) -> list[Match]:
-        concepts, groups = self._groups
-        similarity = self.space.similarity(self.space.place(texts, vectors), groups)
+        concepts, groups, sizes = self._groups
+        pull = attraction(
+            self.space.similarity(self.space.place(texts, vectors), groups), sizes, self.size_bonus
+        )
         return [
             Match(
-                concepts[best] if closeness >= self.threshold else None,
-                concepts[best].category if closeness >= self.threshold / 2 else OTHER,
+                concepts[best] if strength >= self.threshold else None,
+                concepts[best].category if strength >= self.threshold / 2 else OTHER,
             )
-            for best, closeness in zip(similarity.argmax(1), similarity.max(1), strict=True)
+            for best, strength in zip(pull.argmax(1), pull.max(1), strict=True)
         ]
 
     @cached_property
@@ -104,16 +104,21 @@ class Codebook:
         return {text: matches[name] for text, name in zip(texts, ids, strict=True)}
 
     @cached_property
-    def _groups(self) -> tuple[list[Concept], Points]:
+    def _groups(self) -> tuple[list[Concept], Points, Labels]:
         rows = self._labelled
         members = list(zip(*rows.select(["concept_id", "group"]).to_pydict().values(), strict=True))
         numbers = {group: number for number, group in enumerate(dict.fromkeys(members))}
         points = self.space.place(rows["normalised"].to_pylist(), vectors_of(rows))
-        groups = points.means(np.array([numbers[member] for member in members]), _weights(rows))
-        return [self.concepts[concept_id] for concept_id, _ in numbers], groups
+        groups = np.array([numbers[member] for member in members])
+        concepts = [self.concepts[concept_id] for concept_id, _ in numbers]
+        return concepts, points.means(groups, _weights(rows)), np.bincount(groups)
 
     def save(self, folder: Location) -> None:
-        about = {"key": self.key, "threshold": self.threshold, "prompt_vector": self.prompt_vector.tolist()}
+        about = {
+            "threshold": self.threshold,
+            "size_bonus": self.size_bonus,
+            "prompt": self.prompt_vector.tolist(),
+        }
         table = self.examples.replace_schema_metadata({"ideameter": json.dumps(about)})
         (folder / file_name(self.key)).write_table(table)
 
@@ -121,7 +126,14 @@ class Codebook:
     def load(cls, folder: Location, key: CodebookKey) -> "Codebook":
         examples = (folder / file_name(key)).read_table()
         about = json.loads(examples.schema.metadata[b"ideameter"])
-        return cls(key, examples, np.array(about["prompt_vector"], np.float32), about["threshold"])
+        return cls(
+            key, examples, np.array(about["prompt"], np.float32), about["threshold"], about["size_bonus"]
+        )
+
+
+def attraction(similarity: Matrix, sizes: Labels, size_bonus: float) -> Matrix:
+    """How strongly groups draw ideas: the mean similarity (ideas, groups), plus a bonus for many wordings."""
+    return similarity + size_bonus * np.log(sizes)
 
 
 def _weights(examples: pa.Table) -> list[int]:
@@ -143,5 +155,5 @@ def merge_own(texts: Sequence[str], vectors: Vectors, threshold: float, space: I
         return [0]
     space = space or IdeaSpace(texts, vectors, [1] * len(texts))
     points = space.place(texts, vectors)
-    labels = Tree(space.similarity(points, points)).cut_at(threshold).tolist()
+    labels = Tree(space.similarity(points, points) - OWN_STYLE).cut_at(threshold).tolist()
     return [labels.index(label) for label in labels]

@@ -16,6 +16,9 @@ from pydantic import BaseModel
 #: How often each value occurs. Shards' histograms add up exactly, in any order.
 Histogram = Mapping[float, int]
 
+#: The points of an idea that matches no concept.
+NOVEL_RARITY = 2
+
 # Scores are counts and ratios of counts, so any real spread is far above this.
 _NO_SPREAD = 1e-9
 

@@ -4,48 +4,30 @@ import math
 
 import numpy as np
 import pyarrow as pa
+from scipy import sparse
 
 from ideameter.records.study import Scoring
 from ideameter.records.text import digest
 from ideameter.records.vectors import vectors_of, with_vectors
-from ideameter.scoring.clustering import Labels, Tree
+from ideameter.scoring.clustering import Labels
 from ideameter.scoring.codebook import EXAMPLES
-from ideameter.scoring.ideas import most_common
 from ideameter.scoring.naming import OTHER, category_names, concept_name, made_unique
-from ideameter.scoring.similarity import IdeaSpace
+from ideameter.scoring.sample import Sample
+
+_SETTLING_ROUNDS = 10
 
 
-def distinct_examples(ideas: pa.Table) -> pa.Table:
-    """Unlabelled examples from ideas (`normalised`, `text`, `vector`), in an order that the texts alone fix."""
-    rows: dict[str, list[int]] = {}
-    for index, normalised in enumerate(ideas["normalised"].to_pylist()):
-        rows.setdefault(normalised, []).append(index)
-    texts = ideas["text"].to_pylist()
-    examples = [
-        {"normalised": key, "text": most_common([texts[i] for i in rows[key]]), "mentions": len(rows[key])}
-        for key in sorted(rows)
-    ]
-    vectors = vectors_of(ideas)[[rows[key][0] for key in sorted(rows)]]
-    return with_vectors(pa.Table.from_pylist(examples, EXAMPLES), vectors)
-
-
-def learn_concepts(examples: pa.Table, settings: Scoring) -> pa.Table:
-    """Label `distinct_examples`. One tree gives both levels, so each concept lies in one category."""
-    rows = examples.drop_columns("vector").to_pylist()
-    texts, vectors = [row["normalised"] for row in rows], vectors_of(examples)
-    mentions = examples["mentions"].to_numpy()
-    space = IdeaSpace(texts, vectors, mentions.tolist())
-    points = space.place(texts, vectors)
-    similarity = space.similarity(points, points)
-
-    # A leaf for each mention, so that a text weighs as often as it was given.
-    leaves = np.repeat(np.arange(len(rows)), mentions)
+def learn_concepts(sample: Sample, settings: Scoring) -> pa.Table:
+    """The sample's examples, labelled. Each concept lies in one category."""
+    rows = sample.examples.drop_columns("vector").to_pylist()
+    texts, mentions = [row["normalised"] for row in rows], sample.mentions
+    tree = sample.tree()
     first_leaf = np.cumsum(mentions) - mentions
-    tree = Tree(similarity[np.ix_(leaves, leaves)])
-    concepts = _members(tree.cut_at(settings.concept_similarity)[first_leaf], mentions)
+    concept_of = tree.cut_at(settings.concept_similarity)[first_leaf]
+    concepts = _members(concept_of, mentions)
     # Few concepts support few broad groups.
     wanted = min(settings.max_categories, len(concepts), math.ceil(2 * math.sqrt(len(concepts))))
-    category_of = tree.cut_into(wanted)[first_leaf]
+    category_of = _settled(sample, concept_of, tree.cut_into(wanted)[first_leaf])
 
     categories = _members(category_of, mentions)
     keywords = category_names([[texts[i] for i in np.repeat(group, mentions[group])] for group in categories])
@@ -56,7 +38,7 @@ def learn_concepts(examples: pa.Table, settings: Scoring) -> pa.Table:
     names = [
         concept_name(
             [rows[index]["text"] for index in group],
-            np.average(similarity[np.ix_(group, group)], 0, mentions[group]).round(4).tolist(),
+            np.average(sample.similarity[np.ix_(group, group)], 0, mentions[group]).round(4).tolist(),
         )
         for group in concepts
     ]
@@ -64,7 +46,27 @@ def learn_concepts(examples: pa.Table, settings: Scoring) -> pa.Table:
         concept_id = digest(texts[group[0]])[:12]
         for index in group:
             rows[index] |= {"group": concept_id, "concept_id": concept_id, "concept": name}
-    return with_vectors(pa.Table.from_pylist(rows, EXAMPLES), vectors)
+    return with_vectors(pa.Table.from_pylist(rows, EXAMPLES), vectors_of(sample.examples))
+
+
+def _settled(sample: Sample, concept_of: Labels, category_of: Labels) -> Labels:
+    """Move whole concepts to the category whose other concepts they most resemble.
+
+    The tree's top merges are nearly ties, so its categories alone change much with a few students.
+    """
+    membership = sparse.csr_array((sample.mentions, (concept_of, np.arange(len(concept_of)))))
+    products = membership @ (membership @ sample.similarity).T
+    own = np.diag(products)[:, None]
+    chosen = np.zeros(len(products), np.intp)
+    chosen[concept_of] = category_of
+    for _ in range(_SETTLING_ROUNDS):
+        inside = np.eye(category_of.max() + 1)[chosen]
+        dots = products @ inside
+        squared_lengths = (inside * dots).sum(0) - inside * (2 * dots - own)
+        cosines = (dots - inside * own) / np.sqrt(np.maximum(squared_lengths, 1e-9))
+        alone = inside.sum(0)[chosen] == 1
+        chosen = np.where(alone, chosen, cosines.argmax(1))
+    return chosen[concept_of]
 
 
 def _members(labels: Labels, mentions: Labels) -> list[Labels]:

@@ -10,11 +10,12 @@ from ideameter.records.text import UNSPACED
 from ideameter.records.vectors import Vectors, vectors_of
 from ideameter.scoring.codebook import Codebook
 from ideameter.scoring.formulae import Histogram, quantile
+from ideameter.scoring.similarity import Matrix
 
 OFF_TOPIC = "far from the other answers to this item: perhaps off-topic, perhaps very original"
 
-# Weights beside 1 for the nearest answers, rounded from logistic regressions (docs/benchmarks.md).
-_PROMPT, _LENGTH, _OTHER_ITEMS = 0.23, 0.17, -0.4
+#: For the columns of `evidence`. They are rounded from a logistic regression (benchmarks/off_topic.py).
+WEIGHTS = (1.0, 0.24, 0.23, -0.37)
 _NEIGHBOURS = 3
 _FULL_LENGTH = 40
 _CHUNK = 2000
@@ -31,20 +32,29 @@ def relevance(
     texts: Sequence[str], vectors: Vectors, codebook: Codebook, other_topics: Sequence[Vectors]
 ) -> list[float]:
     """Higher is more on-topic. Rounded, so that a cohort's histogram stays small."""
-    # A Chinese character holds about as much as three letters.
-    lengths = np.array([len(text) + 2 * len(_UNSPACED.findall(text)) for text in texts])
+    return [
+        round(value, 3) for value in (evidence(texts, vectors, codebook, other_topics) @ WEIGHTS).tolist()
+    ]
+
+
+def evidence(
+    texts: Sequence[str], vectors: Vectors, codebook: Codebook, other_topics: Sequence[Vectors]
+) -> Matrix:
+    """Columns: similarity to the nearest answers and to the prompt, length, similarity to another item."""
     nearest = [
         _nearest_answers(texts[start : start + _CHUNK], vectors[start : start + _CHUNK], codebook)
         for start in range(0, len(texts), _CHUNK)
     ]
-    score = (
-        np.concatenate(nearest)
-        + _PROMPT * (vectors @ codebook.prompt_vector)
-        + _LENGTH * np.log1p(np.minimum(lengths, _FULL_LENGTH))
+    # A Chinese character holds about as much as three letters.
+    lengths = [len(text) + 2 * len(_UNSPACED.findall(text)) for text in texts]
+    return np.column_stack(
+        [
+            np.concatenate(nearest),
+            vectors @ codebook.prompt_vector,
+            np.log1p(np.minimum(lengths, _FULL_LENGTH)),
+            (vectors @ np.stack(other_topics).T).max(1) if other_topics else np.zeros(len(texts)),
+        ]
     )
-    if other_topics:
-        score += _OTHER_ITEMS * (vectors @ np.stack(other_topics).T).max(1)
-    return [round(value, 3) for value in score.tolist()]
 
 
 def _nearest_answers(texts: Sequence[str], vectors: Vectors, codebook: Codebook) -> Vectors:

@@ -8,15 +8,13 @@ from ideameter.records.schemas import SCORES, STUDENT_KEY
 from ideameter.records.students import Row, StudentKey, student_key
 from ideameter.scoring.assignment import stated_or_only
 from ideameter.scoring.codebook import CodebookKey
-from ideameter.scoring.formulae import mean, standard_error
+from ideameter.scoring.formulae import NOVEL_RARITY, mean, standard_error
 from ideameter.scoring.ideas import most_common
 from ideameter.scoring.norms import Norms
 from ideameter.scoring.relevance import OFF_TOPIC
 
 #: The scores that get a z-score. Only the first three enter `total`.
 STANDARDISED = (*SCORES, "originality_mean")
-
-_NOVEL_RARITY = 2
 
 
 @dataclass(frozen=True)
@@ -53,7 +51,7 @@ def _has_enough(key: CodebookKey | None, norms: Norms) -> bool:
 def _with_rarity(idea: Row, key: CodebookKey | None, norms: Norms) -> Row:
     if idea["status"] != "ok" or key is None or not _has_enough(key, norms):
         return idea
-    share, rarity = (0.0, _NOVEL_RARITY) if idea["novel"] else norms.frequencies[key, idea["concept_id"]]
+    share, rarity = (0.0, NOVEL_RARITY) if idea["novel"] else norms.frequencies[key, idea["concept_id"]]
     cutoff = norms.items[key].flag_below
     off_topic = OFF_TOPIC if cutoff is not None and idea["relevance"] < cutoff else None
     return idea | {"share": share, "rarity": rarity, "review_reason": idea["review_reason"] or off_topic}

@@ -20,6 +20,9 @@ from ideameter.records.vectors import Vectors
 
 Matrix = NDArray[np.float64]
 
+#: Taken off between one student's ideas: their shared turns of phrase must not make them one concept.
+OWN_STYLE = 0.1
+
 _WORD = re.compile(f"([{UNSPACED}]+)|([^\\W{UNSPACED}]+)")
 # The mean is shrunk as if by this many empty ideas: two ideas centred on their own mean would be opposites.
 _PRIOR_IDEAS = 5

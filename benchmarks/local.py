@@ -1,0 +1,59 @@
+"""The product's own pipeline in one process, for accuracy benchmarks that score the same texts many times."""
+
+import itertools
+import tempfile
+from pathlib import Path
+from unittest.mock import patch
+
+import numpy as np
+import pandas as pd
+
+from ideameter.encoders import hub
+from ideameter.records.study import Study
+from ideameter.runs.encoding import Encoding
+from ideameter.runs.pipeline import Pipeline
+from ideameter.runs.plan import make_plan
+
+
+class RememberingEncoder:
+    """The real encoder, loaded once, which encodes no text twice."""
+
+    def __init__(self):
+        from ideameter.encoders.text import TextEncoder
+
+        self._encoder = TextEncoder(hub.resolve(Study().encoder.model))
+        self.dimensions = self._encoder.dimensions
+        self.known = {}
+
+    def encode(self, texts):
+        new = sorted(set(texts) - self.known.keys())
+        self.known.update(zip(new, self._encoder.encode(new), strict=True))
+        return np.array([self.known[text] for text in texts], np.float32).reshape(-1, self.dimensions)
+
+
+class LocalScorer:
+    def __init__(self, encoder=None):
+        self.encoder = encoder or RememberingEncoder()
+        self._scratch = tempfile.TemporaryDirectory()
+        self._numbers = itertools.count()
+
+    def __call__(self, frame, study=None, **options):
+        """Score a data frame of responses, without the workbook and report."""
+        folder = Path(self._scratch.name, str(next(self._numbers)))
+        folder.mkdir()
+        frame.to_csv(folder / "answers.csv", index=False)
+        plan = make_plan([folder / "answers.csv"], folder / "run", Study.load(study), **options)
+        with patch.object(Encoding, "_encoder", self.encoder):
+            return Pipeline(plan, in_turn, publish=lambda run: None).run()
+
+
+def in_turn(step, jobs, *, holds_models):
+    return map(step, jobs)
+
+
+def read_csv(path):
+    return pd.read_csv(path, dtype=str, keep_default_na=False)
+
+
+def output(run, name):
+    return run.table(name).to_pandas()

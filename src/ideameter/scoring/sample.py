@@ -1,0 +1,53 @@
+"""The ideas that one codebook is made from."""
+
+from functools import cached_property
+
+import numpy as np
+import pyarrow as pa
+from numpy.typing import NDArray
+
+from ideameter.records.students import student_key
+from ideameter.records.vectors import vectors_of, with_vectors
+from ideameter.scoring.clustering import Labels, Tree
+from ideameter.scoring.codebook import EXAMPLES
+from ideameter.scoring.ideas import most_common
+from ideameter.scoring.similarity import OWN_STYLE, IdeaSpace, Matrix
+
+
+class Sample:
+    """Ok ideas (student key, `normalised`, `text`, `vector`), in an order that does not depend on their rows."""
+
+    def __init__(self, ideas: pa.Table) -> None:
+        rows = ideas.drop_columns("vector").to_pylist()
+        order = sorted(range(len(rows)), key=lambda i: (rows[i]["normalised"], student_key(rows[i])))
+        mentions: dict[str, list[int]] = {}
+        for index in order:
+            mentions.setdefault(rows[index]["normalised"], []).append(index)
+        examples = [
+            {"normalised": text, "text": most_common([rows[i]["text"] for i in own]), "mentions": len(own)}
+            for text, own in mentions.items()
+        ]
+        #: A row a distinct text, not yet labelled.
+        self.examples = with_vectors(
+            pa.Table.from_pylist(examples, EXAMPLES), vectors_of(ideas)[[own[0] for own in mentions.values()]]
+        )
+        self.mentions: Labels = self.examples["mentions"].to_numpy()
+        #: For each idea, its example's row and its student's number.
+        self.example_of: Labels = np.repeat(np.arange(len(examples)), self.mentions)
+        numbers = {key: number for number, key in enumerate(sorted({student_key(row) for row in rows}))}
+        self.student_of: Labels = np.array([numbers[student_key(rows[index])] for index in order])
+
+    @cached_property
+    def similarity(self) -> Matrix:
+        """Shape (examples, examples)."""
+        texts, vectors = self.examples["normalised"].to_pylist(), vectors_of(self.examples)
+        space = IdeaSpace(texts, vectors, self.mentions.tolist())
+        points = space.place(texts, vectors)
+        return space.similarity(points, points)
+
+    def tree(self, chosen: NDArray[np.bool_] | slice = slice(None)) -> Tree:
+        """A leaf for each chosen idea, so that a text weighs as often as it was given."""
+        examples, students = self.example_of[chosen], self.student_of[chosen]
+        similarity = self.similarity[examples][:, examples]
+        similarity[students[:, None] == students] -= OWN_STYLE
+        return Tree(similarity)
