@@ -1,0 +1,59 @@
+"""The SCTT encoded once, and the `quick` preset's regression fitted on any part of its training split.
+
+The preset's padding guard and intervals are left out. Nothing here is tuned on the test split.
+"""
+
+from dataclasses import dataclass
+from functools import cache
+
+import numpy as np
+import pyarrow as pa
+from common import data_folder
+
+from ideameter.originality.encoding import LayerEncoder
+from ideameter.originality.examples import load_examples
+from ideameter.originality.kernel import UNSEEN, Ideas, KernelRegression
+from ideameter.originality.recipe import recipe_for
+from ideameter.originality.scorer import encode
+from ideameter.originality.wording import condense
+from ideameter.records.study import Study
+from ideameter.records.training import Training
+
+
+@dataclass(frozen=True)
+class Split:
+    table: pa.Table
+    ideas: Ideas
+
+    @property
+    def scores(self):
+        return self.table["score"].to_numpy()
+
+
+@cache
+def sctt():
+    """The training and test splits, and the items' names by number."""
+    files = (data_folder() / "sctt" / f"{name}.csv" for name in ("train", "validation", "test"))
+    examples = load_examples(*files, Study())
+    names = list(examples.data.items)
+    recipe = recipe_for(Training(preset="quick"), examples.data.languages, len(examples.train))
+    encoders = [LayerEncoder(spec) for spec in recipe.frozen]
+
+    def encoded(table):
+        items = np.array([names.index(item) for item in table["item"].to_pylist()])
+        return Split(table, encode(encoders, items, [condense(text) for text in table["text"].to_pylist()]))
+
+    return encoded(examples.train), encoded(examples.test), names
+
+
+def predict(train, rows, ideas):
+    """Standardised predictions for `ideas` from these training rows. Items without such rows are unseen."""
+    scores, known = train.scores[rows], train.ideas.take(rows)
+    number = {item: index for index, item in enumerate(np.unique(known.items))}
+
+    def renumbered(own):
+        return Ideas(np.array([number.get(item, UNSEEN) for item in own.items]), own.texts, own.views)
+
+    errors = train.table["error"].to_numpy()[rows]
+    regression = KernelRegression().fit(renumbered(known), (scores - scores.mean()) / scores.std(), errors)
+    return regression.predict(renumbered(ideas))
