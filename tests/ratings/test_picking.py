@@ -72,3 +72,9 @@ def test_picks_leave_out_rated_ideas_and_feed_a_plan(tmp_path):
     other = write_rows(tmp_path / "other.csv", [["item", "response", "score"], ["See", "sun", 1]])
     with pytest.raises(InputError, match="same names"):
         pick_ratings(cohort, tmp_path / "again.csv", rated=other)
+
+
+def test_picking_from_a_file_with_a_row_a_student(tmp_path):
+    rows = [[n, f"the sun heats bay {n}", f"a pipe warms bay {n}"] for n in range(20)]
+    file = write_rows(tmp_path / "wide.csv", [["ID", "lake_1", "lake_2"], *rows])
+    assert pick_ratings(file, tmp_path / "next.csv", 5)["item"].to_pylist() == ["lake"] * 5

@@ -130,7 +130,9 @@ def test_two_wide_files_with_the_same_text_hold_two_ideas(tmp_path):
 
 
 def test_unusual_rater_names_are_taken_only_from_a_bare_matrix_or_on_request(tmp_path):
-    bare = write_rows(tmp_path / "a.csv", [["", "Ann", "Bo"], [1, 1, 2], [2, 3, 4]])
+    bare = write_rows(
+        tmp_path / "a.csv", [["", "Ann", "Bo", "Mean", "Remarks"], [1, 1, 2, 1.5, "ok"], [2, 3, 4, 3.5, ""]]
+    )
     assert matrix_of(read_rated([bare])).tolist() == [[1, 2], [3, 4]]
     file = write_rows(tmp_path / "b.csv", [["response", "age", "Ann", "Bo"], ["a", 9, 1, 2]])
     with pytest.raises(InputError, match=r"found no ratings.*--raters"):

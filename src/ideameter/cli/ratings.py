@@ -144,4 +144,7 @@ def _pick(arguments: argparse.Namespace) -> None:
         language=arguments.language,
         seed=arguments.seed,
     )
-    print(f"{len(picked):,} ideas are in {arguments.output}. Give that file to `ideameter ratings plan`.")
+    if len(picked):
+        print(f"{len(picked):,} ideas are in {arguments.output}. Give that file to `ideameter ratings plan`.")
+    else:
+        print("Every idea has been rated already.")

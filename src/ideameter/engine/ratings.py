@@ -3,7 +3,6 @@
 import logging
 import os
 from collections.abc import Sequence
-from contextlib import suppress
 from dataclasses import asdict
 from typing import Literal
 
@@ -18,9 +17,9 @@ from ideameter.ratings import design, irt, planning
 from ideameter.ratings.cleaning import OffScale
 from ideameter.ratings.curves import CURVES, Kind
 from ideameter.ratings.earlier import as_ready_ideas, has_rating, most_uncertain, rated_texts
-from ideameter.ratings.ideas import first_copies
+from ideameter.ratings.ideas import first_copies, open_table
 from ideameter.ratings.key import Plan
-from ideameter.ratings.layout import NoRatings
+from ideameter.ratings.layout import holds_rated_texts
 from ideameter.ratings.outputs import drafting
 from ideameter.ratings.reading import FIT_FILE, SCORES_FILE, RatedIdeas, read_rated
 from ideameter.ratings.result import GOOD, RatingFit
@@ -33,6 +32,7 @@ from ideameter.records.text import normalise
 from ideameter.report.ratings import fit_page, plan_page
 from ideameter.tables.cells import listed
 from ideameter.tables.csv_output import write_csv
+from ideameter.tables.files import list_inputs
 
 log = logging.getLogger(__name__)
 
@@ -200,7 +200,7 @@ def pick_ratings(
     pairs = [*zip(offered["item"].to_pylist(), offered["text"].to_pylist(), strict=True), *done.values()]
     texts, is_rated = [normalise(text) or text for _, text in pairs], np.arange(len(pairs)) >= len(offered)
     order = pick(_encode(texts, settings), [item for item, _ in pairs], texts, count, is_rated, seed=seed)
-    if len(order) < count:
+    if 0 < len(order) < count:
         log.warning("Only %s distinct ideas are unrated, so all are picked.", f"{len(order):,}")
     picked = as_ready_ideas(offered.take(order).drop_columns("idea_code"))
     with drafting(target.parent) as draft:
@@ -224,10 +224,12 @@ def _require_between(name: str, value: float, low: float, high: float) -> None:
 def _partly_rated(places: list[Place], study: Study) -> RatedIdeas | None:
     """The input's own ratings, where some of its rows have them and others wait for theirs."""
     tables = [place for place in places if not is_run(Location.of(place))]
-    with suppress(NoRatings):
-        if tables and not has_rating(known := read_rated(tables, study)).all():
-            return known
-    return None
+    files = list_inputs(tables) if tables else {}
+    rated = [file for source, file in files.items() if holds_rated_texts(*open_table(file, study, source))]
+    if not rated:
+        return None
+    known = read_rated(rated, study)
+    return None if len(rated) == len(files) == len(places) and has_rating(known).all() else known
 
 
 def _encode(texts: list[str], study: Study) -> NDArray[np.float32]:

@@ -14,14 +14,16 @@ from ideameter.tables.grid import Grid
 _PERSON = "rater|judge|coder|annotator|bewerter|beurteiler|评分者|评分员|评委"
 _RATER = re.compile(rf"({_PERSON})(_?(id|name|no|nr|number))?")
 _RATERS_OWN = re.compile(rf"({_PERSON}|rating|r)_?\d+|({_PERSON})([a-h]|_[^\W\d_]+)")
-_SUMMARY = re.compile(r".*_(mean|avg|average|median|sum|sd|var|count|agreement|comments?|notes?)")
+_SUMMARY = re.compile(
+    r"(.*_)?(mean|avg|average|median|sum|total|sd|var|count|agreement|comments?|notes?|remarks?|mittelwert)(_.*)?"
+)
 #: A rating sheet states its scale in this header, which survives saving in any format.
 _RATING = re.compile(r"(?:rating|bewertung|评分)(?:_?\((.*)\))?")
 _IDEA = re.compile(r"idea_?(id|code)|response_?id|answer_?id")
 _ROW_NAMES = re.compile(r"|unnamed:_0|index|row|no_?|number")
 
 
-class NoRatings(InputError):
+class _NoRatings(InputError):
     """The file has no column of ratings or scores."""
 
 
@@ -72,12 +74,12 @@ def find_layout(grid: Grid, study: Study, rater_columns: Sequence[str] = ()) -> 
     elif rating is not None:
         ratings = {rating: grid.source.rpartition(".")[0] or grid.source}
     elif "response" not in roles and rater is None:
-        taken = {*roles.values(), idea_id, *matching(_ROW_NAMES)}
+        taken = {*roles.values(), idea_id, *matching(_ROW_NAMES), *matching(_SUMMARY)}
         ratings = {index: name for index, name in enumerate(grid.header) if index not in taken}
     else:
         ratings = {}
     if not ratings and "score" not in numbers:
-        raise NoRatings(
+        raise _NoRatings(
             f"{grid.source}: found no ratings among its columns ({listed(grid.header)}). Name them rater1, "
             "rater2 and so on, or rater and rating, or score; `ratings fit` also takes --raters NAME,NAME."
         )
@@ -90,6 +92,13 @@ def find_layout(grid: Grid, study: Study, rater_columns: Sequence[str] = ()) -> 
     return Layout(
         roles, numbers, idea_id, ratings, rater, _stated_scale(names[rating]) if rating in ratings else None
     )
+
+
+def holds_rated_texts(grid: Grid, study: Study) -> bool:
+    try:
+        return "response" in find_layout(grid, study).roles
+    except _NoRatings:
+        return False
 
 
 def _plain(name: str) -> str:
