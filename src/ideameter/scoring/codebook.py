@@ -67,7 +67,7 @@ class Codebook:
     @cached_property
     def space(self) -> IdeaSpace:
         texts = self.examples["normalised"].to_pylist()
-        return IdeaSpace(texts, vectors_of(self.examples), _weights(self.examples))
+        return IdeaSpace(texts, vectors_of(self.examples))
 
     def assign(self, texts: Sequence[str], vectors: Vectors) -> list[Match]:
         """Match normalised texts, each on its own: an example keeps its concept, others join the nearest."""
@@ -153,7 +153,7 @@ def merge_own(texts: Sequence[str], vectors: Vectors, threshold: float, space: I
     """
     if len(texts) == 1:
         return [0]
-    space = space or IdeaSpace(texts, vectors, [1] * len(texts))
+    space = space or IdeaSpace(texts, vectors)
     points = space.place(texts, vectors)
     labels = Tree(space.similarity(points, points) - OWN_STYLE).cut_at(threshold).tolist()
     return [labels.index(label) for label in labels]

@@ -4,13 +4,14 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from ideameter.records.errors import InputError
-from ideameter.records.storage import Place
+from ideameter.records.storage import Location, Place
+from ideameter.records.study import Columns, Study
 from ideameter.records.text import normalise
 from ideameter.scoring.authored import Entry
 from ideameter.scoring.codebook import Codebook, CodebookKey
 from ideameter.scoring.naming import name_key
 from ideameter.tables.columns import clean_label
-from ideameter.tables.grid import read_grid
+from ideameter.tables.grid import open_grid
 
 HEADER = ("item", "language", "category", "concept", "example", "mentions", "group")
 
@@ -47,7 +48,8 @@ def codebook_rows(codebook: Codebook) -> Iterator[tuple[str | int, ...]]:
 
 def read_codebook(place: Place) -> dict[CodebookKey, list[Entry]]:
     """Entries by item and language; an empty language stands for all."""
-    grid = read_grid(place)
+    # Naming the columns lets the reader find the right sheet and the header row.
+    grid = open_grid(Location.of(place), Study(columns=Columns(item="item", response="concept")))
     header = [name_key(name) for name in grid.header]
     for name in ("item", "concept"):
         if name not in header:

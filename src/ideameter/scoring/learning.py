@@ -29,12 +29,6 @@ def learn_concepts(sample: Sample, settings: Scoring) -> pa.Table:
     wanted = min(settings.max_categories, len(concepts), math.ceil(2 * math.sqrt(len(concepts))))
     category_of = _settled(sample, concept_of, tree.cut_into(wanted)[first_leaf])
 
-    categories = _members(category_of, mentions)
-    keywords = category_names([[texts[i] for i in np.repeat(group, mentions[group])] for group in categories])
-    for group, name in zip(categories, made_unique([OTHER, *keywords])[1:], strict=True):
-        for index in group:
-            rows[index]["category"] = name
-
     names = [
         concept_name(
             [rows[index]["text"] for index in group],
@@ -46,6 +40,22 @@ def learn_concepts(sample: Sample, settings: Scoring) -> pa.Table:
         concept_id = digest(texts[group[0]])[:12]
         for index in group:
             rows[index] |= {"group": concept_id, "concept_id": concept_id, "concept": name}
+
+    categories = _members(category_of, mentions)
+    headings = category_names(
+        [[texts[index] for index in np.repeat(group, mentions[group])] for group in categories],
+        [
+            [
+                name
+                for own, name in zip(concepts, names, strict=True)
+                if category_of[own[0]] == category_of[group[0]]
+            ]
+            for group in categories
+        ],
+    )
+    for group, heading in zip(categories, made_unique([OTHER, *headings])[1:], strict=True):
+        for index in group:
+            rows[index]["category"] = heading
     return with_vectors(pa.Table.from_pylist(rows, EXAMPLES), vectors_of(sample.examples))
 
 

@@ -6,12 +6,12 @@ from collections import Counter
 from collections.abc import Sequence
 
 from ideameter.records.text import UNSPACED
-from ideameter.scoring.similarity import words
 
 #: The category of ideas that are near no other.
 OTHER = "other"
 
-_LONGEST_NAME = 80
+_LONGEST_NAME, _LONGEST_CATEGORY = 80, 50
+_WORD = re.compile(r"\w{3,}")
 _KEYWORDS = 3
 _UNSPACED = re.compile(f"[{UNSPACED}]")
 # Function words of English and German say nothing about a category, however typical of it they are.
@@ -40,34 +40,31 @@ def shortened(text: str) -> str:
     return line if len(line) <= _LONGEST_NAME else f"{line[: _LONGEST_NAME - 1].rstrip()}…"
 
 
-def category_names(categories: Sequence[Sequence[str]]) -> list[str]:
-    """For each category's normalised texts, the few words that best set it apart from the rest."""
-    counts = [Counter(word for text in texts for word in set(words(text))) for texts in categories]
-    overall: Counter[str] = Counter()
-    for count in counts:
-        overall.update(count)
-    return [
-        ", ".join(_keywords(count, overall)) or shortened(texts[0])
-        for count, texts in zip(counts, categories, strict=True)
-    ]
+def category_names(categories: Sequence[Sequence[str]], concepts: Sequence[Sequence[str]]) -> list[str]:
+    """Names from each category's normalised texts and its concepts' names, largest first.
+
+    Short answers name a category best themselves; long ones give the words that set it apart from the rest.
+    """
+    counts = [Counter(word for text in texts for word in set(_WORD.findall(text))) for texts in categories]
+    overall = Counter(word for count in counts for word in count.elements())
+    names = []
+    for count, own in zip(counts, concepts, strict=True):
+        largest = " / ".join(own[:2])
+        needs_keywords = len(largest) > _LONGEST_CATEGORY and not _UNSPACED.search(largest)
+        names.append((needs_keywords and ", ".join(_keywords(count, overall))) or shortened(largest))
+    return names
 
 
 def _keywords(inside: Counter[str], overall: Counter[str]) -> list[str]:
     chosen: list[str] = []
     # Frequent inside the category, and seldom elsewhere.
     for word in sorted(inside, key=lambda word: (-(inside[word] ** 2) / overall[word], word)):
-        says_something = _UNSPACED.match(word) or (len(word) > 2 and word not in _FUNCTION_WORDS)
-        if says_something and not any(_overlap(word, other) for other in chosen):
+        same_stem = any(word.startswith(other[:4]) or other.startswith(word[:4]) for other in chosen)
+        if word not in _FUNCTION_WORDS and not same_stem:
             chosen.append(word)
         if len(chosen) == _KEYWORDS:
             break
     return chosen
-
-
-def _overlap(word: str, other: str) -> bool:
-    if _UNSPACED.match(word):
-        return not set(word).isdisjoint(other)
-    return word.startswith(other[:4]) or other.startswith(word[:4])
 
 
 def made_unique(names: Sequence[str]) -> list[str]:

@@ -62,8 +62,8 @@ def _nearest_answers(texts: Sequence[str], vectors: Vectors, codebook: Codebook)
     columns = {text: column for column, text in enumerate(codebook.examples["normalised"].to_pylist())}
     mentions = codebook.examples["mentions"].to_numpy()
     for row, text in enumerate(texts):
-        # An idea is no evidence for itself, unless several students gave it.
-        if text in columns and 0 < mentions[columns[text]] <= _NEIGHBOURS:
+        # An idea is no evidence for itself, unless people wrote it into the codebook.
+        if text in columns and mentions[columns[text]]:
             similarity[row, columns[text]] = 0
     return np.asarray(np.sort(similarity, 1)[:, -_NEIGHBOURS:].mean(1), np.float32)
 

@@ -41,7 +41,7 @@ class Sample:
     def similarity(self) -> Matrix:
         """Shape (examples, examples)."""
         texts, vectors = self.examples["normalised"].to_pylist(), vectors_of(self.examples)
-        space = IdeaSpace(texts, vectors, self.mentions.tolist())
+        space = IdeaSpace(texts, vectors)
         points = space.place(texts, vectors)
         return space.similarity(points, points)
 

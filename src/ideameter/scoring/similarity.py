@@ -47,28 +47,33 @@ class Points:
 
 
 class IdeaSpace:
-    """The item's mean and its n-gram weights, from normalised reference texts and how often each was given."""
+    """The item's mean and its n-gram weights, from distinct normalised texts.
 
-    def __init__(self, texts: Sequence[str], vectors: Vectors, mentions: Sequence[int]) -> None:
-        frequency: Counter[str] = Counter()
-        for text, count in zip(texts, mentions, strict=True):
-            frequency.update(dict.fromkeys(_grams(text), count))
-        total = sum(mentions)
+    Each text counts once, however often it was given: one dominant answer must not become the mean.
+    """
+
+    def __init__(self, texts: Sequence[str], vectors: Vectors) -> None:
+        frequency = Counter(gram for text in texts for gram in _grams(text))
         self._columns = {gram: column for column, gram in enumerate(sorted(frequency))}
         # The last weight is for n-grams that the reference lacks, which count as seen once.
         seen = np.array([*map(frequency.get, self._columns), 1], np.float64)
         # The root of the usual IDF: at full strength, typos and filler words outweigh the shared word.
-        self._weights = np.sqrt(1 + np.log((1 + total) / (1 + seen)))
-        shares = np.asarray(mentions) / (total + _PRIOR_IDEAS)
+        self._weights = np.sqrt(1 + np.log((1 + len(texts)) / (1 + seen)))
+        shares = np.full(len(texts), 1 / (len(texts) + _PRIOR_IDEAS))
         self._mean_meaning = shares @ vectors
         self._mean_grams = shares @ self._unit_grams(texts)
 
     def place(self, texts: Sequence[str], vectors: Vectors) -> Points:
-        meaning = vectors - self._mean_meaning
-        grams = self._unit_grams(texts)
-        shift = 1 / np.sqrt(1 - 2 * (grams @ self._mean_grams) + self._mean_grams @ self._mean_grams)
+        mean = self._mean_meaning
+        meaning = vectors - np.outer(_share_of(mean, vectors @ mean), mean)
+        grams, mean = self._unit_grams(texts), self._mean_grams
+        along = grams @ mean
+        shift = _share_of(mean, along)
+        scale = 1 / np.sqrt(1 - 2 * shift * along + shift**2 * (mean @ mean))
         return Points(
-            meaning / np.linalg.norm(meaning, axis=1, keepdims=True), sparse.diags_array(shift) @ grams, shift
+            meaning / np.linalg.norm(meaning, axis=1, keepdims=True),
+            sparse.diags_array(scale) @ grams,
+            scale * shift,
         )
 
     def similarity(self, first: Points, second: Points) -> Matrix:
@@ -93,13 +98,9 @@ class IdeaSpace:
         return sparse.csr_array((values[known], (rows[known], columns[known])), shape=(len(texts), unknown))
 
 
-def words(text: str) -> list[str]:
-    """Words and, in scripts without spaces, pairs of characters."""
-    return [
-        word
-        for run, spaced in _WORD.findall(text)
-        for word in ([spaced] if spaced else _pieces(run, (2,)) or [run])
-    ]
+def _share_of(mean: Matrix, products: Matrix) -> Matrix:
+    """How much of the mean to take from each idea: no more than it holds, or all odd ideas would be alike."""
+    return np.clip(products / max(float(mean @ mean), 1e-12), 0, 1)
 
 
 def _grams(text: str) -> set[str]:
