@@ -97,7 +97,16 @@ def test_students_stay_whole_in_a_large_file(save, monkeypatch):
 
 def test_items_that_two_files_spell_differently(save):
     files = [save("id,lake_1\n1,sun\n", "a.csv"), save("id,LAKE_1\n2,sun\n", "b.csv")]
-    assert "the items LAKE, lake count as different" in str(check(files))
+    with pytest.raises(InputError, match=r"b\.csv.*'LAKE' differs from 'lake' in a\.csv"):
+        check(files)
+
+
+def test_a_wide_file_from_r_must_say_what_na_means(save):
+    file = save("id,lake_1,bike_1\n" + "".join(f"{n},sun,NA\n" for n in range(6)))
+    with pytest.raises(InputError, match="row 2: NA stands in 6 answer cells"):
+        check(file)
+    assert set(check(file, {"reading": {"missing": ["NA"]}}).ideas["item"].to_pylist()) == {"lake"}
+    assert set(check(file, {"reading": {"missing": []}}).ideas["item"].to_pylist()) == {"lake", "bike"}
 
 
 def test_faults_that_span_files_or_rows(save):

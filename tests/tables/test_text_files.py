@@ -161,3 +161,10 @@ def test_any_written_table_reads_back(tmp_path_factory, answers, separator, quot
     file = tmp_path_factory.mktemp("table") / "a.csv"
     file.write_bytes(text.getvalue().encode("utf-8-sig"))
     assert [cells for _, cells in read_grid(file).rows()] == rows
+
+
+@given(st.lists(st.text(st.characters(min_codepoint=0x4E00, max_codepoint=0x9FA5), min_size=1), min_size=1))
+def test_short_chinese_utf8_is_never_taken_for_another_encoding(tmp_path_factory, answers):
+    file = tmp_path_factory.mktemp("short") / "answers.csv"
+    file.write_text(HEADER + "".join(f"1,lake,{answer}\n" for answer in answers), encoding="utf-8")
+    assert [cells[2] for _, cells in read_grid(file).rows()] == answers

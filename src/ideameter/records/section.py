@@ -1,9 +1,21 @@
 """The base of every part of a study file."""
 
-from pydantic import BaseModel, ConfigDict
+from typing import Any
+
+from pydantic import BaseModel, ConfigDict, model_validator
 
 
 class Section(BaseModel):
     model_config = ConfigDict(
         extra="forbid", frozen=True, use_attribute_docstrings=True, coerce_numbers_to_str=True
     )
+
+    @model_validator(mode="before")
+    @classmethod
+    def _without_unset(cls, content: Any) -> Any:
+        """A known key with nothing after it keeps its default."""
+        if not isinstance(content, dict):
+            return content
+        return {
+            key: value for key, value in content.items() if value is not None or key not in cls.model_fields
+        }

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from typing import Any, Self, get_args
 
 import yaml
-from pydantic import Field, ValidationError, model_validator
+from pydantic import Field, ValidationError, field_validator, model_validator
 
 from ideameter.records.errors import InputError
 from ideameter.records.section import Section
@@ -134,6 +134,11 @@ class Study(Section):
     report: Reporting = Reporting()
     training: Training = Training()
 
+    @field_validator("items", mode="before")
+    @classmethod
+    def _bare_names(cls, items: Any) -> Any:
+        return {name: item or {} for name, item in items.items()} if isinstance(items, Mapping) else items
+
     @classmethod
     def load(cls, source: "StudySource") -> "Study":
         """A study from a YAML file, a mapping, or None for the defaults."""
@@ -184,8 +189,8 @@ class _TextLoader(yaml.BaseLoader):
             if str(key.value) in seen:
                 raise yaml.YAMLError(f"the key {key.value} stands twice, at line {key.start_mark.line + 1}")
             seen.add(str(key.value))
-        node.value = [(key, value) for key, value in node.value if not _is_unset(value)]
-        return super().construct_mapping(node, deep)
+        mapping = super().construct_mapping(node, deep)
+        return mapping | {key.value: None for key, value in node.value if _is_unset(value)}
 
 
 def _folder_beside(file: Location, model: str | None) -> str | None:

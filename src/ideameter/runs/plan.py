@@ -8,6 +8,7 @@ from functools import cached_property
 
 from ideameter import __version__
 from ideameter.encoders import hub
+from ideameter.originality.card import ModelCard
 from ideameter.records.errors import InputError
 from ideameter.records.manifest import EncoderSpec, ModelRecord
 from ideameter.records.storage import Location, Place
@@ -46,7 +47,7 @@ class Plan:
         return digest(
             __version__,
             [(record.source, record.sha256) for record in self.survey.inputs],
-            self.study.model_dump(mode="json"),
+            self.study.model_dump(mode="json", exclude={"training"}),
             self.encoder.model_dump(),
             self.given_norms and self.given_norms[1],
             sorted(self.authored.items()),
@@ -99,8 +100,6 @@ def make_plan(
 def _rating_model(models: Sequence[Place]) -> tuple[Location, ModelRecord] | None:
     if not models:
         return None
-    from ideameter.originality.card import ModelCard
-
     folders = [Location.of(model) for model in models]
     cards = [ModelCard.load(folder) for folder in folders]
     if len(folders) > 1:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from ideameter.records.errors import InputError
 from ideameter.records.manifest import InputRecord
-from ideameter.tables.responses import ResponseFile, Tally
+from ideameter.tables.responses import ResponseFile, Tally, require_consistent
 
 MAX_ITEMS = 2000
 
@@ -41,18 +41,15 @@ class Survey:
 
 def survey(files: Sequence[ResponseFile]) -> Survey:
     sightings: dict[tuple[str, str | None], Sighting] = {}
-    inputs = [_survey_file(file, sightings) for file in files]
-    if not sightings:
-        reasons = sorted({reason for record in inputs for reason in record.rows_left_out})
-        raise InputError(
-            f"{', '.join(file.source for file in files[:3])}: no row holds a response ({'; '.join(reasons)}). "
-            "`ideameter check` shows how the input is read."
-        )
+    read = [(file, Tally()) for file in files]
+    inputs = [_survey_file(file, tally, sightings) for file, tally in read]
+    require_consistent(read)
     return Survey(inputs, list(sightings.values()))
 
 
-def _survey_file(file: ResponseFile, sightings: dict[tuple[str, str | None], Sighting]) -> InputRecord:
-    tally = Tally()
+def _survey_file(
+    file: ResponseFile, tally: Tally, sightings: dict[tuple[str, str | None], Sighting]
+) -> InputRecord:
     for batch in file.batches(tally):
         columns = batch.select(["item", "language", "prompt", "source_row"]).to_pydict().values()
         for item, language, prompt, row in zip(*columns, strict=True):

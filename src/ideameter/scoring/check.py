@@ -8,15 +8,13 @@ from functools import cached_property
 import pyarrow as pa
 
 from ideameter.records import schemas
-from ideameter.records.errors import InputError
 from ideameter.records.storage import Place, as_list
 from ideameter.records.students import StudentKey
 from ideameter.records.study import Study, StudySource
-from ideameter.records.text import normalise
 from ideameter.scoring.ideas import prepare_ideas
 from ideameter.tables.cells import listed, shown
 from ideameter.tables.drafts import draft_study
-from ideameter.tables.responses import ResponseFile, Tally, open_inputs
+from ideameter.tables.responses import ResponseFile, Tally, open_inputs, require_consistent
 
 _STUDENTS_AT_ONCE = 2000
 _MOST_ITEMS_SHOWN = 60
@@ -114,18 +112,8 @@ class Check:
                 "Such an item gets no rarity, originality or total, unless you give --norms or lower "
                 "scoring.min_students in a study file."
             )
-        for role in ("item", "school", "wave", "form"):
-            labels = self.ideas[role].drop_null().unique().to_pylist()
-            spellings = Counter(map(normalise, labels))
-            if alike := sorted(label for label in labels if spellings[normalise(label)] > 1):
-                yield f"Warning: the {role}s {listed(alike)} count as different. Spell them alike if not."
         if absent := sorted(self.study.items.keys() - {count.item for count in self.items}):
             yield f"Warning: the study lists {listed(absent)}, for which there is no answer."
-        if (na := self.ideas["text"].to_pylist().count("NA")) > 0.05 * len(self.ideas):
-            yield (
-                f"Warning: NA is read as the student's text in {_count(na, 'cell')}. "
-                "If it marks an empty cell, add `reading: {missing: [NA]}` to a study file."
-            )
 
 
 def check(inputs: Place | Sequence[Place], study: StudySource = None) -> Check:
@@ -136,13 +124,7 @@ def check(inputs: Place | Sequence[Place], study: StudySource = None) -> Check:
     settings = Study.load(study)
     files = [(file, Tally()) for file in open_inputs(as_list(inputs), settings)]
     batches = [batch for file, tally in files for batch in file.batches(tally)]
-    if not batches:
-        sources = listed([file.source for file, _ in files])
-        reasons = sum((tally.rows_left_out for _, tally in files), Counter[str]())
-        raise InputError(
-            f"{sources}: every row was left out ({', '.join(reasons)}). "
-            "Check that this is the right file, and the study's columns."
-        )
+    require_consistent(files)
     responses = pa.Table.from_batches(batches)
     ideas = pa.concat_tables(prepare_ideas(part, settings) for part in _whole_students(responses))
     return Check(settings, files, ideas)

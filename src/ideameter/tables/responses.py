@@ -13,13 +13,15 @@ from ideameter.records.errors import InputError
 from ideameter.records.storage import Location, Place
 from ideameter.records.students import Row
 from ideameter.records.study import Study
+from ideameter.records.text import normalise
 from ideameter.tables.cells import listed
 from ideameter.tables.files import list_inputs
 from ideameter.tables.grid import Grid, open_grid
 from ideameter.tables.layout import Layout, find_layout
-from ideameter.tables.rows import RowReader
+from ideameter.tables.rows import RowReader, two_spellings
 
 _BATCH_ROWS = 8192
+_MANY_NA, _MANY_NA_SHARE = 5, 0.05
 _log = logging.getLogger(__name__)
 
 
@@ -31,6 +33,8 @@ class Tally:
     rows_used: int = 0
     rows_left_out: Counter[str] = field(default_factory=Counter)
     responses: int = 0
+    #: How items, schools, waves and forms are spelt, and the first row of each: by role and normalised label.
+    spellings: dict[tuple[str, ...], tuple[str, int]] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -53,6 +57,7 @@ class ResponseFile:
     def _responses(self, tally: Tally) -> Iterator[Row]:
         grid = open_grid(self.location, self.study, self.source)
         reader = RowReader(grid, self.layout, self.study)
+        marked: list[int] = []
         for number, cells in grid.rows(tally.rows_left_out):
             outcome = reader.read(number, cells)
             if isinstance(outcome, str):
@@ -60,8 +65,39 @@ class ResponseFile:
             else:
                 tally.rows_used += 1
                 tally.responses += len(outcome)
+                marked += [number for response in outcome if response["response"] == "NA"]
                 yield from outcome
         tally.rows = tally.rows_used + tally.rows_left_out.total()
+        tally.spellings = {key: first for key, first in reader.spellings.items() if key[0] != "student_id"}
+        tally.spellings |= {("item", normalise(item)): (item, 1) for item in self.layout.items}
+        self._refuse_many_na(marked, tally)
+
+    def _refuse_many_na(self, rows: list[int], tally: Tally) -> None:
+        """R writes NA into empty cells. Read as answers, they would score 0 on items that were never given."""
+        undecided = self.layout.items and "missing" not in self.study.reading.model_fields_set
+        if undecided and len(rows) >= max(_MANY_NA, _MANY_NA_SHARE * tally.responses):
+            raise InputError(
+                f"{self.source}, row {rows[0]}: NA stands in {len(rows):,} answer cells, and may mark empty ones. "
+                "If so, put `reading: {missing: [NA]}` in a study file; if students typed it, "
+                "`reading: {missing: []}`."
+            )
+
+
+def require_consistent(files: Sequence[tuple[ResponseFile, Tally]]) -> None:
+    """Once all files are read: some row holds a response, and the files spell their labels alike."""
+    if not any(tally.responses for _, tally in files):
+        reasons = sum((tally.rows_left_out for _, tally in files), Counter[str]())
+        raise InputError(
+            f"{listed([file.source for file, _ in files])}: every row was left out ({', '.join(reasons)}). "
+            "Check that this is the right file, and the study's columns."
+        )
+    seen: dict[tuple[str, ...], tuple[str, str]] = {}
+    for file, tally in files:
+        for key, (label, row) in tally.spellings.items():
+            place = f"{file.source}, row {row}"
+            first, where = seen.setdefault(key, (label, place))
+            if first != label:
+                raise two_spellings(key[0], label, place, first, where)
 
 
 def open_inputs(places: Sequence[Place], study: Study) -> list[ResponseFile]:

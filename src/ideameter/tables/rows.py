@@ -21,6 +21,13 @@ _ROUNDED_ID = re.compile(r"\d([.,]\d+)?E\+\d+", re.IGNORECASE)
 _RESTORE = "Restore it from the original export, with the column formatted as text."
 
 
+def two_spellings(role: str, label: str, place: str, first: str, first_place: str) -> InputError:
+    return InputError(
+        f"{place}: the {role} '{shown(label)}' differs from '{shown(first)}' in {first_place} only in how it "
+        "is typed. Spell them alike if they are the same, and rename one if not."
+    )
+
+
 class RowReader:
     """Reads one file's rows in order. It remembers students and labels, to notice ambiguous ones."""
 
@@ -42,7 +49,7 @@ class RowReader:
         self._trials = [(i, trials[key]) for i, key in enumerate(map(name_key, grid.header)) if key in trials]
         self._labels: dict[str, dict[str, str]] = {role: {} for role in layout.roles}
         self._prompts: dict[tuple[str, str | None], str | None] = {}
-        self._spellings: dict[tuple[str, ...], tuple[str, int]] = {}
+        self.spellings: dict[tuple[str, ...], tuple[str, int]] = {}
         self._students: dict[tuple[str, ...], int] = {}
         self._id_pairs: dict[tuple[object, ...], tuple[str, int]] = {}
 
@@ -164,13 +171,9 @@ class RowReader:
         return int(first)
 
     def _require_one_spelling(self, scope: tuple[str, ...], label: str, number: int) -> None:
-        first, where = self._spellings.setdefault((*scope, normalise(label)), (label, number))
+        first, where = self.spellings.setdefault((*scope, normalise(label)), (label, number))
         if first != label:
-            raise InputError(
-                f"{self._grid.source}, row {number}: the {scope[0]} '{shown(label)}' differs from "
-                f"'{shown(first)}' in row {where} only in how it is typed. Spell them alike if they are "
-                "the same, and rename one if not."
-            )
+            raise two_spellings(scope[0], label, f"{self._grid.source}, row {number}", first, f"row {where}")
 
     def _require_value(self, number: int, column: int, cell: str) -> None:
         if isinstance(cell, BrokenCell) or cell in _EXCEL_ERRORS:

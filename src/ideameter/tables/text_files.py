@@ -21,12 +21,13 @@ def find_encoding(file: Location) -> str:
     if len(sample) == _SAMPLE_BYTES:
         sample = sample.rpartition(b"\n")[0] or sample  # Whole characters only.
     # With the default threshold, long German words pass for garbled text.
-    match = charset_normalizer.from_bytes(
+    matches = charset_normalizer.from_bytes(
         sample, steps=4, chunk_size=8192, threshold=0.5, cp_isolation=_ENCODINGS, preemptive_behaviour=False
-    ).best()
-    if match is None:
+    )
+    if not matches:
         raise InputError(f"{file}: this is not text in an encoding that ideameter recognises. {_REMEDY}")
-    return match.encoding.replace("_", "-")
+    # The library ranks short Chinese UTF-8 below cp1252, though other encodings almost never form valid UTF-8.
+    return min(matches, key=lambda match: match.encoding != "utf_8").encoding.replace("_", "-")
 
 
 def read_lines(file: Location, encoding: str) -> Iterator[str]:
