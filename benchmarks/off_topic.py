@@ -19,9 +19,14 @@ WHOLE_ANSWERS = {"scoring": {"split": False}}
 
 
 def caught(run):
-    """For each input row, in order."""
+    """For each input row, in order. A duplicate shares the fate of the idea that it repeats."""
     ideas = output(run, "ideas").sort_values("source_row")
-    return (ideas.review_reason.notna() | (ideas.status == "invalid")).to_numpy()
+    flagged = ideas.review_reason.notna() | (ideas.status == "invalid")
+    return (
+        flagged.groupby([ideas.student_id, ideas["item"], ideas.text.map(normalise)])
+        .transform("any")
+        .to_numpy()
+    )
 
 
 def given_to_another_item(cohort, share, seed):
@@ -85,9 +90,8 @@ def design_problems(score):
     design = labelled_evidence(score, answers, invalid)
 
     def show(label, flags):
-        print(
-            f"Design problems, {label}: {flags[invalid].mean():.1%} of invalid, {flags[~invalid].mean():.1%} of real"
-        )
+        found, real = flags[invalid].mean(), flags[~invalid].mean()
+        print(f"Design problems, {label}: {found:.1%} of invalid answers, {real:.1%} of real")
 
     flags = np.zeros(len(answers), bool)
     for fold in range(FOLDS):

@@ -1,3 +1,4 @@
+import logging
 import os
 from pathlib import Path
 
@@ -24,3 +25,38 @@ def cluster():
 
     with ray_session("local"):
         yield
+
+
+@pytest.fixture(scope="session")
+def score_here():
+    """Scores a data frame through the whole pipeline and the real encoder, in this process."""
+    from benchmarks.local import LocalScorer
+
+    return LocalScorer()
+
+
+@pytest.fixture(scope="session")
+def cohort():
+    """The example cohort's English part, with its prompts."""
+    from benchmarks.local import read_csv
+    from ideameter import Study, example
+
+    folder = Path(example.__file__).parent
+    answers = read_csv(folder / "cohort.csv").query("language == 'en'").reset_index(drop=True)
+    items = Study.load(folder / "study.yaml").items
+    return answers.assign(prompt=[items[name].prompt["en"] for name in answers["item"]])
+
+
+@pytest.fixture(scope="session")
+def cohort_run(score_here, cohort):
+    return score_here(cohort)
+
+
+@pytest.fixture(autouse=True)
+def _logging_as_before():
+    """`cli.main` attaches a handler to the stderr of the test that calls it."""
+    log = logging.getLogger("ideameter")
+    handlers, level, propagate = log.handlers[:], log.level, log.propagate
+    yield
+    log.handlers, log.propagate = handlers, propagate
+    log.setLevel(level)

@@ -1,0 +1,56 @@
+"""Time and peak memory of the whole `score` command on the SCTT, beside bare sentence-transformers.
+
+Run it on an otherwise idle Linux machine.
+"""
+
+import sys
+import tempfile
+import time
+from contextlib import suppress
+
+import psutil
+from common import data_folder
+from local import read_csv
+
+from ideameter import Run, Study
+
+
+def whole_command(cohort, output):
+    """Seconds, and the peak PSS of all its processes in bytes."""
+    start, peak = time.perf_counter(), 0
+    process = psutil.Popen([sys.executable, "-m", "ideameter", "score", str(cohort), "-o", output])
+    while process.poll() is None:
+        total = 0
+        with suppress(psutil.Error):
+            for each in [process, *process.children(recursive=True)]:
+                with suppress(psutil.Error):
+                    total += each.memory_full_info().pss
+        peak = max(peak, total)
+        time.sleep(1)
+    if process.returncode:
+        sys.exit("The command failed.")
+    return time.perf_counter() - start, peak
+
+
+def bare_encoding(texts):
+    """Seconds in `encode` alone: imports and loading the model are not counted."""
+    from sentence_transformers import SentenceTransformer
+
+    model = SentenceTransformer(Study().encoder.model, device="cpu")
+    start = time.perf_counter()
+    model.encode(texts)
+    return time.perf_counter() - start
+
+
+def main():
+    cohort = data_folder() / "sctt/cohort.csv"
+    with tempfile.TemporaryDirectory() as scratch:
+        seconds, peak = whole_command(cohort, f"{scratch}/run")
+        print("Stages, in seconds:", Run.open(f"{scratch}/run").manifest.timings)
+    print(f"Whole command: {seconds:.0f} s, peak {peak / 1e9:.2f} GB (PSS)", flush=True)
+    bare = bare_encoding(read_csv(cohort).response.tolist())
+    print(f"Bare sentence-transformers: {bare:.0f} s. Ratio: {seconds / bare:.2f}")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,68 @@
+"""Write schemas/ from the code: `make schemas`. A test keeps the folder current."""
+
+import json
+from pathlib import Path
+from typing import Any
+
+import pyarrow as pa
+
+from ideameter.records import schemas
+from ideameter.records.manifest import Manifest
+from ideameter.records.study import Study
+from ideameter.scoring.norms import NormsCard
+
+FOLDER = Path(__file__).parent.parent / "schemas"
+
+_TYPES = {pa.string(): "string", pa.int64(): "integer", pa.float64(): "number", pa.bool_(): "boolean"}
+_CHOICES = {"status": schemas.STATUSES, "modality": schemas.MODALITIES}
+
+
+def _column(field: pa.Field) -> dict[str, Any]:
+    kind = _TYPES[field.type]
+    choices = {"enum": list(_CHOICES[field.name])} if field.name in _CHOICES else {}
+    return {
+        "description": schemas.description(field),
+        "type": [kind, "null"] if field.nullable else kind,
+    } | choices
+
+
+def _row(title: str, columns: pa.Schema, with_a_model: pa.Schema = ()) -> dict[str, Any]:
+    return {
+        "title": title,
+        "type": "object",
+        "properties": {field.name: _column(field) for field in [*columns, *with_a_model]},
+        "required": columns.names,
+        "additionalProperties": False,
+    }
+
+
+def _input_row() -> dict[str, Any]:
+    return _row("A row of a long input file", schemas.INPUT) | {
+        "required": ["student_id", "response"],
+        "anyOf": [{"required": ["item"]}, {"required": ["prompt"]}],
+        "additionalProperties": True,
+    }
+
+
+def documents() -> dict[str, str]:
+    """Each file's name and content."""
+    described = {
+        "input": _input_row(),
+        "ideas": _row("A row of RUN/ideas", schemas.IDEAS, schemas.RATED_IDEAS),
+        "item_scores": _row("A row of RUN/item_scores", schemas.ITEM_SCORES, schemas.RATED_SCORES),
+        "student_scores": _row("A row of RUN/student_scores", schemas.STUDENT_SCORES, schemas.RATED_SCORES),
+        "concepts": _row("A row of RUN/norms/concepts.parquet", schemas.CONCEPTS),
+        "norms": NormsCard.model_json_schema(),
+        "run": Manifest.model_json_schema(),
+        "study": Study.model_json_schema(),
+    }
+    dialect = {"$schema": "https://json-schema.org/draft/2020-12/schema"}
+    return {
+        f"{name}.schema.json": json.dumps(dialect | schema, indent=2) + "\n"
+        for name, schema in described.items()
+    }
+
+
+if __name__ == "__main__":
+    for name, content in documents().items():
+        (FOLDER / name).write_text(content, encoding="utf-8")
