@@ -39,7 +39,7 @@ def encoding_seconds(files):
 
 
 def plain_epoch_seconds(file, steps):
-    """XLM-R base with frozen word embeddings, at its fastest: batches of like length, and bfloat16 if native."""
+    """XLM-R base, word embeddings frozen, at its fastest: batches of like length, bfloat16 if native."""
     rows = read_rated([file]).ideas.to_pylist()
     folder, device = model_folder(resolve("FacebookAI/xlm-roberta-base")), best_device()
     tokenizer = AutoTokenizer.from_pretrained(folder)

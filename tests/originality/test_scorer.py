@@ -66,7 +66,7 @@ def test_the_cards_test_figures_are_those_of_evaluating_its_split(quick_model, q
 )
 def test_what_the_model_never_saw_is_noted_and_widens_the_interval(quick_scorer, change, note):
     usual, changed = quick_scorer.predict(as_ideas([IDEA, IDEA | change])).to_pylist()
-    assert changed["rated_note"] == note
+    assert (changed["rated_note"] or "").split("; ")[0] == (note or "")
     if note is None:
         assert changed == pytest.approx(usual, abs=1e-3)
     elif note != LONG:

@@ -143,7 +143,6 @@ def _search(
                 metric="best_mse",
                 mode="min",
                 time_budget_s=seconds,
-                max_concurrent_trials=found.gpus or found.cpus // cpus,
                 reuse_actors=True,
                 **options,
             ),

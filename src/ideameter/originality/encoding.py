@@ -1,7 +1,7 @@
 """Reading texts of any length with a transformers encoder."""
 
-from collections.abc import Sequence
-from typing import Any
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple
 
 import numpy as np
 import torch
@@ -22,6 +22,14 @@ BATCH_TOKENS = {"cpu": 1024, "cuda": 16384}
 Window = list[int]
 #: Unit-length vectors of shape (texts, dimensions), at the precision in which a model stores them.
 View = NDArray[np.float16]
+Probe = Callable[[torch.Tensor], torch.Tensor]
+
+
+class Tokens(NamedTuple):
+    """A text's tokens: where each ends in the text, and a row of values for each."""
+
+    ends: NDArray[np.int64]
+    values: NDArray[np.float32]
 
 
 class Transformer:
@@ -35,7 +43,10 @@ class Transformer:
         try:
             config = AutoConfig.from_pretrained(folder, **local)
             self._tokenizer = AutoTokenizer.from_pretrained(folder, **local)
-            network = AutoModel.from_pretrained(folder, use_safetensors=True, dtype=torch.float32, **local)
+            # On texts this short, plain attention is the faster.
+            network = AutoModel.from_pretrained(
+                folder, use_safetensors=True, dtype=torch.float32, attn_implementation="eager", **local
+            )
         except (OSError, ValueError) as error:
             raise InputError(
                 f"{spec.model}: transformers cannot load this model ({str(error).splitlines()[0]}). "
@@ -47,15 +58,24 @@ class Transformer:
         # RoBERTa and its kin keep two positions for themselves.
         self._window = min(WINDOW_TOKENS, getattr(config, "max_position_embeddings", 512) - 2)
 
+    def tokenize(self, texts: Sequence[str]) -> tuple[list[int], list[Window], list[list[tuple[int, int]]]]:
+        """As many windows as the texts need: each one's text, its tokens, and their places in that text."""
+        if not texts:
+            return [], [], []
+        tokens = self._tokenizer(
+            list(texts),
+            truncation=True,
+            max_length=self._window,
+            return_overflowing_tokens=True,
+            return_offsets_mapping=True,
+        )
+        windows = [window or [self._padding] for window in tokens["input_ids"]]
+        return tokens["overflow_to_sample_mapping"], windows, tokens["offset_mapping"]
+
     def windows(self, texts: Sequence[str]) -> list[list[Window]]:
-        """Each text's tokens, in as many windows as it needs."""
         found: list[list[Window]] = [[] for _ in texts]
-        if texts:
-            tokens = self._tokenizer(
-                list(texts), truncation=True, max_length=self._window, return_overflowing_tokens=True
-            )
-            for owner, window in zip(tokens["overflow_to_sample_mapping"], tokens["input_ids"], strict=True):
-                found[owner].append(window or [self._padding])
+        for owner, window, _ in zip(*self.tokenize(texts), strict=True):
+            found[owner].append(window)
         return found
 
     def inputs(self, windows: Sequence[Window], device: torch.device) -> dict[str, torch.Tensor]:
@@ -92,18 +112,30 @@ class LayerEncoder:
         depth = self._transformer.depth
         self._middle = slice(round(depth * 5 / 12), round(depth * 7 / 12) + 1)
 
-    @torch.inference_mode()
     def encode(self, texts: Sequence[str]) -> list[View]:
+        return self.read(texts, lambda states: states[:, :0])[0]
+
+    @torch.inference_mode()
+    def read(self, texts: Sequence[str], probe: Probe) -> tuple[list[View], list[Tokens]]:
+        """The views, and from the same pass what `probe` makes of each token's states in both of them."""
         rows = {text: row for row, text in enumerate(dict.fromkeys(texts))}
-        by_text = self._transformer.windows(list(rows))
-        windows = [window for own in by_text for window in own]
-        owners = torch.tensor([row for row, own in enumerate(by_text) for _ in own])
-        sums = torch.zeros(2, len(rows), self._transformer.width)
+        owners, windows, spans = self._transformer.tokenize(list(rows))
+        sums = torch.zeros(len(rows), 2 * self._transformer.width)
+        found: list[list[Tokens]] = [[] for _ in rows]
         batches = list(length_batches([len(window) for window in windows], BATCH_TOKENS[self._device.type]))
         for batch in progress(batches, self._name, total=len(batches)) if self._name else batches:
             inputs = self._transformer.inputs([windows[index] for index in batch], self._device)
             layers = self._network(**inputs, output_hidden_states=True).hidden_states
-            middle = sum(token_sums(layer, inputs) for layer in layers[self._middle])
-            sums.index_add_(1, owners[batch], torch.stack([token_sums(layers[-1], inputs), middle]).cpu())
-        views = torch.nn.functional.normalize(sums, dim=2).half().numpy()
-        return list(views[:, [rows[text] for text in texts]])
+            states = torch.cat([layers[-1].float(), sum(layer.float() for layer in layers[self._middle])], 2)
+            sums.index_add_(
+                0, torch.tensor([owners[index] for index in batch]), token_sums(states, inputs).cpu()
+            )
+            values = probe(states.flatten(0, 1)).cpu().numpy()
+            for index, own in zip(batch, np.split(values, len(batch)), strict=True):
+                ends = np.array([end for _, end in spans[index]], np.int64)
+                # The markers at a window's edges stand nowhere in the text.
+                written = np.flatnonzero(ends)
+                found[owners[index]].append(Tokens(ends[written], own[written]))
+        order = [rows[text] for text in texts]
+        views = [torch.nn.functional.normalize(own).half().numpy()[order] for own in sums.chunk(2, 1)]
+        return views, [Tokens(*map(np.concatenate, zip(*found[row], strict=True))) for row in order]

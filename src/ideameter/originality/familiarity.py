@@ -8,7 +8,7 @@ import pyarrow as pa
 from ideameter.originality.card import Data
 from ideameter.originality.kernel import UNSEEN
 from ideameter.originality.languages import code, is_foreign
-from ideameter.originality.wording import condense, words
+from ideameter.originality.wording import condense, without_prompt, words
 from ideameter.records.students import Row
 from ideameter.records.text import normalise
 
@@ -16,11 +16,14 @@ NEW_ITEM = "the model never saw this item"
 REWORDED = "the model never saw this wording of the item"
 NEW_LANGUAGE = "the model never saw this language"
 LONG = "longer than any answer that the model saw"
+FILLER = "scored without words that look like filler"
 
 
 class Match(NamedTuple):
     #: The item's number in training, or UNSEEN.
     item: int
+    #: The answer as a model reads it.
+    text: str
     notes: list[str]
 
     @property
@@ -32,12 +35,13 @@ class Familiarity:
     def __init__(self, training: pa.Table, data: Data) -> None:
         self._data = data
         self.numbers = {item: number for number, item in enumerate(data.items)}
-        self.texts = [condense(text) for text in training["text"].to_pylist()]
-        self._vocabulary = {word for text in self.texts for word in words(text)}
+        self._vocabulary = set(words(normalise(" ".join(training["text"].to_pylist()))))
+        #: A wording of each item, or else its name.
+        self.prompts = list(data.items)
         self._by_name: dict[str, set[int]] = defaultdict(set)
         self._by_prompt: dict[str, set[int]] = defaultdict(set)
         self._worded = set()
-        for row in training.group_by(["item", "prompt"]).aggregate([]).to_pylist():
+        for row in training.group_by(["item", "prompt"], use_threads=False).aggregate([]).to_pylist():
             number, name = self.numbers[row["item"]], normalise(row["item"])
             prompt = normalise(row["prompt"] or "")
             self._by_name[name].add(number)
@@ -45,10 +49,12 @@ class Familiarity:
             self._by_prompt[prompt or name].add(number)
             if prompt and prompt != name:
                 self._worded.add(number)
+                self.prompts[number] = row["prompt"]
 
-    def match(self, idea: Row, condensed: str) -> Match:
+    def match(self, idea: Row) -> Match:
         item, note = self.item(idea["item"], idea["prompt"])
         notes = [note] if note else []
+        condensed = without_prompt(condense(idea["text"]), self.prompt(idea, item))
         spoken = words(condensed)
         stated = idea["language"] and code(idea["language"]) not in self._data.languages
         new_words = sum(word not in self._vocabulary for word in spoken) > len(spoken) / 3
@@ -56,7 +62,10 @@ class Familiarity:
             notes.append(NEW_LANGUAGE)
         if len(spoken) > self._data.longest:
             notes.append(LONG)
-        return Match(item, notes)
+        return Match(item, condensed, notes)
+
+    def prompt(self, idea: Row, item: int) -> str:
+        return idea["prompt"] or (self.prompts[item] if item != UNSEEN else idea["item"] or "")
 
     def item(self, item: str | None, prompt: str | None) -> tuple[int, str | None]:
         """The wording decides before the name, since two studies may both have a Q1."""

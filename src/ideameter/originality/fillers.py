@@ -1,7 +1,12 @@
 """Words that add no idea, from which padded answers are composed. All are model-written.
 
 Each language has hedges, remarks on the answer, empty elaboration, talk to the rater, and small talk.
+Bars and new lines part phrases, an indented line continues one, and (a/b) is a choice.
 """
+
+import re
+
+import numpy as np
 
 _ENGLISH = """
 I think | I guess | I believe that | in my opinion | maybe, I am not sure | or something like that | you know
@@ -36,6 +41,39 @@ there are seven days in a week and twelve months in a year | Paris is the capita
 once upon a time there lived an old king in a castle | she sells seashells by the seashore
 the shop on the corner closes at six | table window orange river pencil shoe | the and of to a in is it that
 one two three four five six | yes no okay hello goodbye | ha ha lol | yada yada | filler text goes here
+(and/or/as well as/along with) (lots of/many/several/some/all the/all sorts of/countless) (other/similar/related/
+  such/different/further) (things/stuff/ideas/aspects/matters/details/possibilities/examples/considerations)
+(and/or) (things/stuff/something/anything) (of that kind/of the sort/along those lines/to that effect/else)
+(and/which is/and this is/and that is/it is/I think it is/and it would be) (a/a very/a truly/an extremely/quite a/
+  such a) (clever/novel/fascinating/amazing/unusual/inventive/good/cool/smart/remarkable/important/useful/great)
+  (idea/answer/thought/concept/point/thing/solution/approach/insight/proposal)
+(and/so/because) (I think/I feel/I really believe/I would say/you could say/people would agree) (that/) (this/it)
+  (is/could be/would be/might be) (really/pretty/very/quite/rather) (interesting/important/likely/helpful/true/
+  fun/relevant/reasonable) (to consider/to think about/to know/in general/overall/for everyone/in many ways/)
+(so as to/to/which would help to/so that we can/with the aim to/which allows us to) (fully/properly/thoroughly/
+  rigorously/objectively/comprehensively/better) (assess/analyse/understand/explore/examine/investigate/address)
+  (the/all/these/any) (relevant/various/key/complex/fundamental/potential) (factors/processes/aspects/phenomena/
+  outcomes/parameters/dynamics/issues/data)
+(using/based on/through/according to/with regard to/in terms of/in the context of) (a/the) (careful/advanced/
+  modern/comprehensive/holistic/scientific/standard/broader/overall) (method/analysis/procedure/theory/process/
+  perspective/strategy/literature/evidence/situation)
+(upon/after/with/on) (careful/some/much/further/deep) (reflection/thought/deliberation/thinking) (I have decided
+  that/I have concluded that/my view is that/I would suggest/I came up with this/I want to say)
+(so/okay so/well/right/um/alright/oh/like) (basically/yeah/I mean/you see/let me see/the thing is/here goes)
+(my/one/another/the best/a possible) (answer/idea/guess/thought/suggestion) (is/would be/could be) (this/that/)
+(last week/tomorrow/on Monday/every summer/tonight/this morning/) (my sister/my dad/our neighbour/my uncle/we/I/
+  he/the postman/my best friend) (bought/forgot/painted/found/cleaned/wanted/borrowed/ordered/likes/sold) (a new/
+  the old/some/a big/a red/our) (jacket/pizza/car/sofa/ticket/guitar/phone/cake/bag/lamp) (at the market/
+  in town/for the party/at home/on holiday/after lunch/)
+(by the way/also/anyway/fun fact/) (I love/I hate/I enjoy/everybody likes/I am bored of) (chocolate/video games/
+  Mondays/homework/ice cream/pop music/this survey/long walks/shopping/coffee)
+simply | totally | definitely | certainly | probably | possibly | essentially | absolutely | truly | of course
+in fact | for sure | in general | in some way | somehow | as such | as it were | so to speak | overall
+as well
+if you ask me | if you think about it | when it comes down to it | in any case | at this point in time
+I suppose
+it goes without saying | for all intents and purposes | you know what I mean | just saying | the end
+no idea why
 """
 
 _GERMAN = """
@@ -57,6 +95,14 @@ ich schreibe noch etwas, damit es länger wird | ich weiß nicht, was ich noch s
 heute ist schönes Wetter | zum Frühstück gab es Brot mit Käse | meine Lieblingsfarbe ist grün
 am Wochenende waren wir bei Oma | nach der Schule spiele ich Fußball | ich bin müde und habe Hunger
 der Bus kam heute wieder zu spät | es war einmal ein alter König | Tisch Fenster Apfel Fluss Schuh
+(und/oder/sowie) (viele/einige/allerlei/noch/jede Menge) (andere/ähnliche/weitere) (Dinge/Sachen/Ideen/Aspekte)
+(und das ist/das wäre/ich finde, das ist) (eine/eine sehr/eine wirklich) (gute/kluge/spannende/tolle/wichtige/
+  ungewöhnliche) (Idee/Antwort/Sache/Lösung/Überlegung)
+um (alle/die) (wichtigen/verschiedenen/möglichen) (Faktoren/Vorgänge/Aspekte) (genau/gründlich) zu (prüfen/klären)
+(gestern/am Montag/letzte Woche) hat (meine Schwester/mein Vater/unser Nachbar) (eine Jacke/Pizza/ein Auto/
+  Blumen) (gekauft/vergessen/bestellt)
+tatsächlich | natürlich | wahrscheinlich | auf jeden Fall | im Prinzip | übrigens | würde ich sagen
+und Ähnliches
 der die das und oder aber | eins zwei drei vier fünf | ja nein okay hallo tschüss
 """
 
@@ -71,6 +117,10 @@ _CHINESE = """
 请老师给我高分 | 谢谢阅读 | 希望这样可以 | 这道题有点难 | 我再多写几个字凑字数 | 我不知道还能写什么
 今天天气很好 | 我早饭吃了包子和鸡蛋 | 我最喜欢绿色 | 周末我们去看了奶奶 | 放学后我和朋友踢足球
 我又累又饿 | 今天公交车又晚点了 | 从前有一个老国王 | 桌子窗户苹果河流鞋子 | 的了是在和有 | 一二三四五六
+(还有/以及/或者)(很多/一些/各种)(其他/类似/别的)的(东西/事情/想法/方面) | 当然 | 确实 | 应该是吧 | 顺便说一下
+(这是/我觉得这是/这真是)一个(很好/聪明/有趣/了不起/重要/特别)的(主意/答案/办法/点子)
+(以便/从而/为了)(全面/深入/系统)地(分析/了解/研究)(各种/相关/关键)(因素/过程/问题)
+(昨天/星期一/上个星期)(我姐姐/我爸爸/邻居)(买了/忘了带/找到了)(一件外套/蛋糕/手机/车票)
 你好再见好的 | 哈哈哈
 """
 
@@ -81,8 +131,16 @@ lorem ipsum dolor sit amet | sed do eiusmod tempor incididunt ut labore | bla bl
 
 
 def _phrases(text: str) -> list[str]:
-    return [phrase.strip() for line in text.strip().splitlines() for phrase in line.split("|")]
+    joined = re.sub(r"\n +", " ", text.replace("/\n", "/").replace("/  ", "/"))
+    return [phrase.strip() for line in joined.strip().splitlines() for phrase in line.split("|")]
 
 
 FILLERS = {"en": _phrases(_ENGLISH), "de": _phrases(_GERMAN), "zh": _phrases(_CHINESE)}
 NONSENSE = _phrases(_NO_LANGUAGE)
+
+
+def draw(phrases: list[str], random: np.random.Generator) -> str:
+    """One phrase, with its choices made. A phrase with more choices comes up more often."""
+    weights = np.array([1 + phrase.count("/") / 3 for phrase in phrases])
+    phrase = phrases[random.choice(len(phrases), p=weights / weights.sum())]
+    return re.sub(r"\((.*?)\)", lambda choices: random.choice(choices[1].split("/")), phrase)

@@ -51,7 +51,8 @@ class Finetuner:
         )
         self._bfloat16 = has_fast_bfloat16(device)
         torch.manual_seed(settings.seed)
-        network = Regressor(settings, examples.train, Familiarity(examples.train, examples.data)).to(device)
+        familiarity = Familiarity(examples.train, examples.data)
+        network = Regressor(settings, examples.train, familiarity).to(device)
         if self._bfloat16:
             # Otherwise every step would convert the frozen layers anew.
             for module in network.modules():
@@ -60,13 +61,16 @@ class Finetuner:
         self._network, self._wrapped = network, wrap(network)
         self._best: dict[str, torch.Tensor] = {}
 
-        texts, self._items = network.read(examples.train)
+        (texts, self._items), validation = (
+            network.read(ideas, [familiarity.match(idea).text for idea in ideas.to_pylist()])
+            for ideas in (examples.train, examples.validation)
+        )
         self._texts = [own[:MOST_WINDOWS] for own in texts]
         self._scores = torch.tensor(examples.standardised(examples.train), dtype=torch.float32, device=device)
         errors = examples.train["error"].to_numpy()
         weights = 1 / (1 + errors / errors.mean()) if settings.style == "lean" else np.ones(len(errors))
         self._weights = torch.tensor(weights / weights.mean(), dtype=torch.float32, device=device)
-        self._validation = (*network.read(examples.validation), examples.standardised(examples.validation))
+        self._validation = (*validation, examples.standardised(examples.validation))
 
         self.steps_per_epoch = math.ceil(len(texts) / settings.batch_size)
         heads = [*network.head.parameters(), *network.item_heads.parameters()]
@@ -144,7 +148,8 @@ class Finetuner:
             for group in self._optimiser.param_groups:
                 group["lr"] = group["speed"] * self._learning_rate(step)
             self._optimiser.step()
-            self._optimiser.zero_grad()
+            # Keeping the gradients' memory saves a CPU a third of its time.
+            self._optimiser.zero_grad(set_to_none=False)
             total += squares.detach().sum()
             on_step(step + 1)
         return float(self._summed(total)) / len(self._texts)

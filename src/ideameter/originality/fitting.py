@@ -4,6 +4,7 @@ import logging
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from importlib.metadata import version
+from itertools import compress
 
 import numpy as np
 import pyarrow as pa
@@ -15,22 +16,19 @@ from ideameter.originality import metrics, scorer
 from ideameter.originality.card import Blend, Epoch, Figures, ModelCard
 from ideameter.originality.encoding import LayerEncoder
 from ideameter.originality.examples import Examples
-from ideameter.originality.familiarity import Familiarity
+from ideameter.originality.familiarity import Familiarity, Match
 from ideameter.originality.intervals import Intervals
-from ideameter.originality.kernel import KernelRegression
+from ideameter.originality.kernel import Ideas, KernelRegression
 from ideameter.originality.limits import limits_of
 from ideameter.originality.metrics import Floats
 from ideameter.originality.network import Regressor
-from ideameter.originality.padding import Guard, padded_copies
+from ideameter.originality.padding import Guard, taught_rows
 from ideameter.originality.recipe import Recipe
-from ideameter.originality.wording import condense
 from ideameter.records.storage import Location
 from ideameter.records.training import Preset
 
 log = logging.getLogger(__name__)
 
-#: Padded copies: of training ideas, for the guard to learn from; of validation ideas, to measure their gain.
-_PADDED, _PADDED_TRIAL = 1000, 200
 #: The blend stays near a plain mean until validation has many more ideas than this.
 _BLEND_PRIOR = 20
 _BLEND_FOLDS = 5
@@ -60,41 +58,35 @@ def write_model(job: Job, finetuned: Finetuned | None, folder: Location) -> Mode
         examples.standardised(examples.train),
         examples.standardised(examples.validation),
     )
-    originals, padded = padded_copies(examples.validation, _PADDED_TRIAL, data.languages)
-    held_out = pa.concat_tables([examples.validation, padded]) if job.recipe.frozen else examples.validation
-    real = slice(len(scores))
+    matches = [
+        familiarity.match(idea) for idea in (*examples.train.to_pylist(), *examples.validation.to_pylist())
+    ]
+    readings, first_held_out = [match.text for match in matches], len(examples.train)
 
-    parts = {}
+    parts, kernel = {}, None
+    if job.recipe.frozen:
+        kernel, ideas = _write_frozen_part(job, matches, folder)
+        readings = list(ideas.texts)
+        parts["kernel"] = kernel.predict(ideas.take(np.arange(first_held_out, len(matches))))
     if finetuned and job.recipe.finetuning:
+        log.info("Scoring the validation ideas")
         (folder / scorer.NETWORK_FILE).write_bytes(finetuned.weights)
         network = Regressor(job.recipe.finetuning, examples.train, familiarity).for_scoring(finetuned.weights)
-        parts["network"] = network.predict(*network.read(held_out))
+        parts["network"] = network.predict(*network.read(examples.validation, readings[first_held_out:]))
         del network
-    frozen = _FrozenPart(job, familiarity, held_out) if job.recipe.frozen else None
-    if frozen:
-        parts["kernel"] = frozen.kernel.predict(frozen.held_out)
-    on_validation = {name: own[real] for name, own in parts.items()}
-    blend, predictions = _fit_blend(on_validation, scores), _cross_blended(on_validation, scores)
+    blend, predictions = _fit_blend(parts, scores), _cross_blended(parts, scores)
 
     # With nothing to go by, an unseen item is known no better than by the mean.
     unfamiliar_errors, unseen_item_r = training_scores, None
     calibration = predictions, scores - predictions
-    if frozen:
-        both = scorer.blended(blend, parts)
-        guard = frozen.guard(real.stop, float(np.mean(both[real.stop :] - both[originals])))
-        penalty = guard.penalty(frozen.held_out)[real]
-        predictions = predictions - penalty
-        (folder / scorer.KERNEL_FILE).write_bytes(safetensors.numpy.save(frozen.kernel.arrays()))
-        (folder / scorer.GUARD_FILE).write_bytes(safetensors.numpy.save(guard.arrays()))
-        calibration = _pooled(
-            frozen.kernel.left_out, training_scores, on_validation["kernel"], predictions, scores
-        )
-        if frozen.kernel.item_left_out is not None:
-            unfamiliar_errors = training_scores - frozen.kernel.item_left_out
-            unseen_item_r = _mean_r(frozen.training.items, frozen.kernel.item_left_out, training_scores)
+    if kernel:
+        calibration = _pooled(kernel.left_out, training_scores, parts["kernel"], predictions, scores)
+        if kernel.item_left_out is not None:
+            unfamiliar_errors = training_scores - kernel.item_left_out
+            unseen_item_r = _mean_r(ideas.items[:first_held_out], kernel.item_left_out, training_scores)
     intervals = Intervals.fit(*calibration, unfamiliar_errors)
 
-    _write_ideas(examples, folder)
+    _write_ideas(examples, readings, folder)
     card = ModelCard(
         job_id=job.id,
         created=datetime.now(UTC).isoformat(timespec="seconds"),
@@ -106,7 +98,7 @@ def write_model(job: Job, finetuned: Finetuned | None, folder: Location) -> Mode
         history=finetuned.history if finetuned else [],
         blend=blend,
         intervals=intervals,
-        part_r={name: metrics.pearson_r(own, scores) for name, own in on_validation.items()},
+        part_r={name: metrics.pearson_r(own, scores) for name, own in parts.items()},
         unseen_item_r=unseen_item_r,
     )
     bounds = intervals.around(predictions, np.zeros(len(scores), bool))
@@ -122,28 +114,24 @@ def write_model(job: Job, finetuned: Finetuned | None, folder: Location) -> Mode
     return card
 
 
-class _FrozenPart:
-    """The kernel regression, with the vectors that it and the guard share."""
-
-    def __init__(self, job: Job, familiarity: Familiarity, held_out: pa.Table) -> None:
-        train = job.examples.train
-        _, padded = padded_copies(train, min(_PADDED, 4 * len(train)), job.examples.data.languages)
-        rows = pa.concat_tables([train, padded, held_out]).to_pylist()
-        items = [familiarity.numbers[row["item"]] for row in rows[: len(train)]]
-        items += [familiarity.item(row["item"], row["prompt"])[0] for row in rows[len(train) :]]
-        texts = familiarity.texts + [condense(row["text"]) for row in rows[len(train) :]]
-        log.info("Encoding %s texts", f"{len(texts):,}")
-        encoders = (LayerEncoder(spec, for_training=True) for spec in job.recipe.frozen)
-        ideas = scorer.encode(encoders, np.array(items), texts)
-        pieces = np.split(np.arange(len(rows)), [len(train), len(train) + len(padded)])
-        self.training, self._padded, self.held_out = map(ideas.take, pieces)
-        log.info("Fitting the kernel regression")
-        scores = job.examples.standardised(train)
-        self.kernel = KernelRegression().fit(self.training, scores, train["error"].to_numpy())
-
-    def guard(self, first_padded: int, gain: float) -> Guard:
-        trial = self.held_out.take(np.arange(first_padded, len(self.held_out.items)))
-        return Guard.fit(self.training, self._padded, trial, gain)
+def _write_frozen_part(job: Job, matches: list[Match], folder: Location) -> tuple[KernelRegression, Ideas]:
+    """Fit the guard and the kernel regression. `matches` are the training ideas, then the validation ideas."""
+    train, texts = job.examples.train, [match.text for match in matches]
+    encoders = [LayerEncoder(spec, for_training=True) for spec in job.recipe.frozen]
+    log.info("Learning what filler looks like")
+    taught = taught_rows(len(train))
+    guard = Guard.fit(encoders[0], list(compress(texts, taught)), job.examples.data.languages)
+    log.info("Encoding %s ideas", f"{len(texts):,}")
+    views, tokens = encoders[0].read(texts, guard.odds)
+    guard = guard.calibrated(list(compress(texts, ~taught)), list(compress(tokens, ~taught)))
+    ideas = scorer.encode(encoders, matches, guard, (views, tokens))
+    del encoders
+    log.info("Fitting the kernel regression")
+    scores, errors = job.examples.standardised(train), train["error"].to_numpy()
+    kernel = KernelRegression().fit(ideas.take(np.arange(len(train))), scores, errors)
+    (folder / scorer.GUARD_FILE).write_bytes(safetensors.numpy.save(guard.arrays()))
+    (folder / scorer.KERNEL_FILE).write_bytes(safetensors.numpy.save(kernel.arrays()))
+    return kernel, ideas
 
 
 def _fit_blend(parts: dict[str, Floats], scores: Floats) -> Blend:
@@ -202,9 +190,11 @@ def _figures(ideas: pa.Table, predictions: Floats, low: Floats, high: Floats) ->
     )
 
 
-def _write_ideas(examples: Examples, folder: Location) -> None:
+def _write_ideas(examples: Examples, readings: list[str], folder: Location) -> None:
     tables = [
         ideas.drop_columns("student").append_column("split", pa.repeat(name, len(ideas)))
         for name, ideas in (("train", examples.train), ("validation", examples.validation))
     ]
-    (folder / scorer.IDEAS_FILE).write_table(pa.concat_tables(tables))
+    (folder / scorer.IDEAS_FILE).write_table(
+        pa.concat_tables(tables).append_column("reading", pa.array(readings))
+    )

@@ -125,7 +125,9 @@ class KernelRegression:
 
     def arrays(self) -> dict[str, Array]:
         """All that `restore` needs, beside the training items and texts."""
-        return self._learned | {f"vectors{number}": view for number, view in enumerate(self._training.views)}
+        views = {f"vectors{number}": view for number, view in enumerate(self._training.views)}
+        # safetensors writes an array's memory as it lies.
+        return {name: np.asarray(own, order="C") for name, own in (self._learned | views).items()}
 
     @classmethod
     def restore(cls, arrays: dict[str, Array], items: Array, texts: Sequence[str]) -> Self:

@@ -39,19 +39,17 @@ class Regressor(nn.Module):
             nn.init.zeros_(parameter)
         self.item_heads.requires_grad_(self._lean)
         self._freeze(settings.trained_share)
-        prompts = dict(zip(training["item"].to_pylist(), training["prompt"].to_pylist(), strict=True))
-        self._prompts = [prompts[item] or item for item in familiarity.numbers]
-        self._cues = _cues(self._prompts, training, familiarity) if self._lean else []
+        self._cues = _cues(training, familiarity) if self._lean else []
 
-    def read(self, ideas: pa.Table) -> tuple[list[list[Window]], np.ndarray]:
-        """Each idea's tokens, and its item's number."""
+    def read(self, ideas: pa.Table, readings: Sequence[str]) -> tuple[list[list[Window]], np.ndarray]:
+        """Each idea's tokens, and its item's number. `readings` are the answers as a lean network reads them."""
         texts, items = [], []
-        for idea in ideas.select(["item", "prompt", "text"]).to_pylist():
+        for idea, reading in zip(ideas.select(["item", "prompt", "text"]).to_pylist(), readings, strict=True):
             item, _ = self._familiarity.item(idea["item"], idea["prompt"])
-            prompt = idea["prompt"] or (self._prompts[item] if item >= 0 else idea["item"] or "")
+            prompt = self._familiarity.prompt(idea, item)
             if self._lean:
                 cue = self._cues[item] if item >= 0 else _whole_cue(prompt)
-                texts.append(f"{cue}: {condense(idea['text'])}" if cue else condense(idea["text"]))
+                texts.append(f"{cue}: {reading}" if cue else reading)
             else:
                 texts.append(f"{prompt} {idea['text']}".strip())
             items.append(item)
@@ -121,17 +119,18 @@ def _whole_cue(prompt: str) -> str:
     return condensed if len(words(condensed)) <= _SHORT_PROMPT else ""
 
 
-def _cues(prompts: list[str], training: pa.Table, familiarity: Familiarity) -> list[str]:
+def _cues(training: pa.Table, familiarity: Familiarity) -> list[str]:
     """For each item, the words of its prompt that most set its answers apart from other items' answers.
 
     They tell the network the item in a few tokens, where the whole prompt would double its work.
     """
+    prompts = familiarity.prompts
     if len(prompts) == 1:
         return [""]
     uses: list[Counter[str]] = [Counter() for _ in prompts]
     everywhere: Counter[str] = Counter()
-    for item, text in zip(training["item"].to_pylist(), familiarity.texts, strict=True):
-        uses[familiarity.numbers[item]].update(spoken := set(words(text)))
+    for item, text in zip(training["item"].to_pylist(), training["text"].to_pylist(), strict=True):
+        uses[familiarity.numbers[item]].update(spoken := set(words(text.lower())))
         everywhere.update(spoken)
     cues = []
     for prompt, own in zip(prompts, uses, strict=True):

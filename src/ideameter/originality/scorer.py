@@ -1,6 +1,6 @@
 """A trained originality model, ready to score ideas."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from functools import cached_property
 from typing import Self
 
@@ -11,13 +11,12 @@ import safetensors.numpy
 from safetensors import SafetensorError
 
 from ideameter.originality.card import Blend, ModelCard
-from ideameter.originality.encoding import LayerEncoder
-from ideameter.originality.familiarity import Familiarity
+from ideameter.originality.encoding import LayerEncoder, Tokens, View
+from ideameter.originality.familiarity import FILLER, Familiarity, Match
 from ideameter.originality.kernel import Ideas, KernelRegression
 from ideameter.originality.metrics import Floats
 from ideameter.originality.network import Regressor
 from ideameter.originality.padding import Guard
-from ideameter.originality.wording import condense
 from ideameter.ratings.irt import RaterModel
 from ideameter.records.errors import InputError
 from ideameter.records.schemas import RATED_IDEAS
@@ -44,7 +43,7 @@ class RatedScorer:
         if card.recipe.frozen:
             items = np.array([self._familiarity.numbers[item] for item in training["item"].to_pylist()])
             arrays = safetensors.numpy.load((folder / KERNEL_FILE).read_bytes())
-            self._kernel = KernelRegression.restore(arrays, items, self._familiarity.texts)
+            self._kernel = KernelRegression.restore(arrays, items, training["reading"].to_pylist())
             self._guard = Guard(**safetensors.numpy.load((folder / GUARD_FILE).read_bytes()))
         if card.recipe.finetuning:
             network = Regressor(card.recipe.finetuning, training, self._familiarity)
@@ -95,26 +94,44 @@ class RatedScorer:
         return [LayerEncoder(spec) for spec in self.card.recipe.frozen]
 
     def _predict(self, ideas: pa.Table) -> pa.Table:
-        rows = ideas.to_pylist()
-        texts = [condense(row["text"]) for row in rows]
-        matches = [self._familiarity.match(row, text) for row, text in zip(rows, texts, strict=True)]
-        parts, penalty = {}, np.zeros(len(rows))
+        matches = [self._familiarity.match(row) for row in ideas.to_pylist()]
+        texts, parts = [match.text for match in matches], {}
         if self._kernel and self._guard:
-            encoded = encode(self._encoders, np.array([match.item for match in matches]), texts)
-            parts["kernel"], penalty = self._kernel.predict(encoded), self._guard.penalty(encoded)
+            encoded = encode(
+                self._encoders, matches, self._guard, self._encoders[0].read(texts, self._guard.odds)
+            )
+            texts, parts["kernel"] = list(encoded.texts), self._kernel.predict(encoded)
         if self._network:
-            parts["network"] = self._network.predict(*self._network.read(ideas))
-        scores = blended(self.card.blend, parts) - penalty
+            parts["network"] = self._network.predict(*self._network.read(ideas, texts))
+        scores = blended(self.card.blend, parts)
         low, high = self.card.intervals.around(scores, np.array([match.unfamiliar for match in matches]))
         data = self.card.data
         scaled = [
             np.clip(data.score_mean + data.score_sd * own, *data.score_range) for own in (scores, low, high)
         ]
-        return pa.table([*scaled, ["; ".join(match.notes) or None for match in matches]], schema=RATED_IDEAS)
+        notes = [
+            match.notes + [FILLER] * (text != match.text) for match, text in zip(matches, texts, strict=True)
+        ]
+        return pa.table([*scaled, ["; ".join(own) or None for own in notes]], schema=RATED_IDEAS)
 
 
-def encode(encoders: Iterable[LayerEncoder], items: np.ndarray, condensed: Sequence[str]) -> Ideas:
-    return Ideas(items, condensed, [view for encoder in encoders for view in encoder.encode(condensed)])
+def encode(
+    encoders: Sequence[LayerEncoder],
+    matches: Sequence[Match],
+    guard: Guard,
+    read: tuple[list[View], list[Tokens]],
+) -> Ideas:
+    """The ideas without their filler. `read` is the first encoder's pass over them as they were written."""
+    views, tokens = read
+    texts = [
+        guard.without_filler(match.text, own, unfamiliar=match.unfamiliar)
+        for match, own in zip(matches, tokens, strict=True)
+    ]
+    changed = [row for row, match in enumerate(matches) if texts[row] != match.text]
+    for view, anew in zip(views, encoders[0].encode([texts[row] for row in changed]), strict=True):
+        view[changed] = anew
+    views += [view for encoder in encoders[1:] for view in encoder.encode(texts)]
+    return Ideas(np.array([match.item for match in matches]), texts, views)
 
 
 def blended(blend: Blend, parts: dict[str, Floats]) -> Floats:

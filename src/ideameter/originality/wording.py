@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Sequence
+from itertools import pairwise
 
 import numpy as np
 from numpy.typing import NDArray
@@ -19,6 +20,20 @@ _LONGEST_GAP = 3
 
 def words(text: str) -> list[str]:
     return [word for word, _ in _WORD.findall(text)]
+
+
+def pieces(text: str) -> list[str]:
+    """The text, cut before each word but the first."""
+    starts = [0, *[found.start() for found in _WORD.finditer(text)][1:]]
+    return [text[start:end] for start, end in pairwise([*starts, len(text)])]
+
+
+def without_prompt(condensed: str, prompt: str) -> str:
+    """A copy of the question adds length and no idea. A short prompt, such as "brick", may be part of one."""
+    wording = normalise(prompt)
+    if wording not in condensed or len(words(wording)) < _PHRASE:
+        return condensed
+    return condense(condensed.replace(wording, " ")) or condensed
 
 
 def condense(text: str) -> str:
