@@ -70,7 +70,6 @@ def _pool(jobs: int) -> dict[str, Any]:
         "compute": ActorPoolStrategy(min_size=1, initial_size=size, max_size=size),
         "num_cpus": 1,
         "num_gpus": 1 if resources.gpus else 0,
-        "max_restarts": _RETRIES,
         "max_task_retries": _RETRIES,
     }
 

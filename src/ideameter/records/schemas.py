@@ -138,6 +138,9 @@ STUDENT_SCORES = pa.schema(
     ]
 )
 
+#: The one `rated_note` that is no caution, and so stays on its idea.
+FILLER_NOTE = "scored without words that look like filler"
+
 #: Columns that a run with an originality model adds to its ideas, and to both score tables.
 RATED_IDEAS = pa.schema(
     [

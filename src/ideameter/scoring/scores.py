@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from ideameter.records.schemas import SCORES, STUDENT_KEY
+from ideameter.records.schemas import FILLER_NOTE, SCORES, STUDENT_KEY
 from ideameter.records.students import Row, StudentKey, student_key
 from ideameter.scoring.assignment import stated_or_only
 from ideameter.scoring.codebook import CodebookKey
@@ -139,7 +139,7 @@ def _rated(counted: list[Row]) -> Row:
 
 def _rated_note(rows: list[Row]) -> str | None:
     notes = {note for row in rows if row["rated_note"] for note in row["rated_note"].split("; ")}
-    return "; ".join(sorted(notes)) or None
+    return "; ".join(sorted(notes - {FILLER_NOTE})) or None
 
 
 def _composite(row: Row) -> float | None:

@@ -9,7 +9,7 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
-from itertools import chain
+from itertools import chain, repeat
 
 import numpy as np
 from numpy.typing import NDArray
@@ -89,7 +89,7 @@ class IdeaSpace:
     def _unit_grams(self, texts: Sequence[str]) -> sparse.csr_array:
         """Unit-length TF-IDF rows. Unknown n-grams count towards the length, but match nothing."""
         unknown = len(self._columns)
-        found = [sorted(self._columns.get(gram, unknown) for gram in _grams(text)) for text in texts]
+        found = [sorted(map(self._columns.get, _grams(text), repeat(unknown))) for text in texts]
         columns = np.fromiter(chain.from_iterable(found), np.intp)
         rows = np.repeat(np.arange(len(texts)), [len(grams) for grams in found])
         values = self._weights[columns]
