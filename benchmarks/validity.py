@@ -19,7 +19,9 @@ from ideameter.scoring.splitting import split_ideas
 from ideameter.scoring.validity import judge
 
 JUNK = Path(__file__).parent / "junk"
-SEEDS = {"development_1": 1, "development_2": 2, "development_3": 3, "development_4": 4, "held_out": 5}
+DEVELOPMENT_SEED, HELD_OUT_SEED = 1, 5
+#: For each set, the seed of its random junk and how many texts each generator makes.
+RANDOM = {"development": (DEVELOPMENT_SEED, 200), "held_out": (HELD_OUT_SEED, 40)}
 REAL = [
     "sctt/cohort.csv",
     "rated/de.csv",
@@ -32,25 +34,27 @@ REAL = [
     "validity/design_problems.csv",
 ]
 PROMPTS = {
-    "development_1": ["Name as many uses for a paper clip as you can.", "Warum ist der See so warm?", "筷子"],
-    "development_2": [
+    "development": [
+        "Name as many uses for a paper clip as you can.",
+        "Warum ist der See so warm?",
+        "筷子",
         "Why might the ice on one pond melt sooner than on another? Give as many reasons as you can.",
         "Wie könnte man herausfinden, ob Fische schlafen? Nenne möglichst viele Versuche.",
         "如果地球上没有了重力，世界会变成什么样？请写出尽可能多的想法。",
         "brick",
         "Konservendose",
-    ],
-    "development_3": [
         "A creative experiment for testing whether plants can hear is",
         "Was würde passieren, wenn es keinen Mond gäbe?",
         "请你想一想，一块玻璃在科学上有哪些用途？",
         "paper clip",
-    ],
-    "development_4": [
         "List as many scientific uses for an empty plastic bottle as you can.",
         "Wie kann man prüfen, welche von zwei Servietten besser ist?",
         "请设计一台摘苹果的机器，并写出它各部分的作用。",
         "Ziegelstein",
+        "Suppose there were no friction. Describe what the world would be like.",
+        "Warum könnten in einem Teich plötzlich alle Frösche verschwunden sein?",
+        "有两种纸巾，你能用哪些方法测试哪一种更好？",
+        "tin can",
     ],
     "held_out": [
         "Suppose there were no friction. Describe what the world would be like.",
@@ -83,8 +87,9 @@ def prompt_copies(name):
             yield "copy of the prompt", copy, prompt
 
 
-def random_junk(name, count=40):
-    rng = random.Random(SEEDS[name])
+def random_junk(name):
+    seed, count = RANDOM[name]
+    rng = random.Random(seed)
 
     def wander(length):
         rows = rng.choice(KEYBOARDS)
@@ -159,5 +164,5 @@ if __name__ == "__main__":
     arguments = parser.parse_args()
     for name in REAL:
         report_real(name, arguments.show)
-    for name in SEEDS:
+    for name in PROMPTS:
         report_junk(name, arguments.show)

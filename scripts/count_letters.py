@@ -1,10 +1,11 @@
-"""Rebuild the letter statistics by which the validity gate tells words from keyboard mashing.
+"""Rebuild the statistics by which the validity gate tells words from keyboard mashing.
 
 They come from the default encoder's vocabulary: word pieces of about a hundred languages.
 """
 
 import json
 import math
+import re
 from collections import Counter, defaultdict
 from itertools import product
 from pathlib import Path
@@ -12,10 +13,10 @@ from string import ascii_lowercase
 
 from ideameter.encoders.hub import model_folder, resolve
 from ideameter.records.study import DEFAULT_ENCODER
-from ideameter.scoring.mashing import fold
+from ideameter.scoring.spelling import LONGEST_PIECE, WORD_START, fold
 
-TABLE = Path(__file__).parents[1] / "src" / "ideameter" / "scoring" / "letter_costs.json"
-WORD_START = "▁"
+FOLDER = Path(__file__).parents[1] / "src" / "ideameter" / "scoring"
+SPACE = "▁"
 #: How many observations the shorter context is worth, for each letter seen after the longer one.
 SMOOTHING = 2
 
@@ -24,9 +25,9 @@ def count_letters(pieces: list[str]) -> dict[str, Counter[str]]:
     """The letters that follow each context of up to two letters. Spaces stand before a word."""
     following: dict[str, Counter[str]] = defaultdict(Counter)
     for piece in pieces:
-        letters = fold(piece.removeprefix(WORD_START))
+        letters = fold(piece.removeprefix(SPACE))
         if letters.isascii() and letters.isalpha():
-            padded = "  " + letters if piece.startswith(WORD_START) else letters
+            padded = "  " + letters if piece.startswith(SPACE) else letters
             for end, letter in enumerate(padded):
                 for start in range(max(0, end - 2), end + 1):
                     if letter != " ":
@@ -42,10 +43,9 @@ def probability(letter: str, context: str, following: dict[str, Counter[str]]) -
     return (seen[letter] + weight * shorter) / (seen.total() + weight)
 
 
-def table() -> str:
+def letter_table(vocabulary: list[tuple[str, float]]) -> str:
     """For each two letters, the cost of a to z after them, in tenths of a bit."""
-    tokenizer = json.loads((model_folder(resolve(DEFAULT_ENCODER)) / "tokenizer.json").read_bytes())
-    following = count_letters([piece for piece, _ in tokenizer["model"]["vocab"]])
+    following = count_letters([piece for piece, _ in vocabulary])
     lines = []
     for context in ["  ", *map("".join, product(" " + ascii_lowercase, ascii_lowercase))]:
         costs = [
@@ -55,5 +55,34 @@ def table() -> str:
     return "{\n" + ",\n".join(lines) + "\n}\n"
 
 
+def piece_table(vocabulary: list[tuple[str, float]]) -> str:
+    """For each cost in bits, the pieces in Latin letters or Han characters that have it within their script."""
+    latin: dict[str, float] = defaultdict(float)
+    han: dict[str, float] = defaultdict(float)
+    for piece, log_probability in vocabulary:
+        if re.fullmatch(f"{SPACE}?[a-z]*", fold(piece)):
+            latin[fold(piece).replace(SPACE, WORD_START)] += math.exp(log_probability)
+        elif re.fullmatch(f"{SPACE}?[\u4e00-\u9fff]+", piece):
+            han[piece.removeprefix(SPACE)] += math.exp(log_probability)
+    by_cost = defaultdict(list)
+    for script in (latin, han):
+        total = sum(script.values())
+        for piece in sorted(script):
+            if len(piece) <= LONGEST_PIECE:
+                by_cost[round(math.log2(total / script[piece]))].append(piece)
+    table = {bits: " ".join(by_cost[bits]) for bits in sorted(by_cost)}
+    return json.dumps(table, ensure_ascii=False, indent=0) + "\n"
+
+
+def tables() -> dict[Path, str]:
+    tokenizer = json.loads((model_folder(resolve(DEFAULT_ENCODER)) / "tokenizer.json").read_bytes())
+    vocabulary = tokenizer["model"]["vocab"]
+    return {
+        FOLDER / "letter_costs.json": letter_table(vocabulary),
+        FOLDER / "piece_costs.json": piece_table(vocabulary),
+    }
+
+
 if __name__ == "__main__":
-    TABLE.write_text(table(), encoding="utf-8")
+    for path, table in tables().items():
+        path.write_text(table, encoding="utf-8")

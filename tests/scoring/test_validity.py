@@ -1,6 +1,8 @@
 import csv
+from pathlib import Path
 
 import pytest
+import yaml
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -27,8 +29,19 @@ NOISE = {
             "kann ich nicht beantworten",
             "不知道该说什么",
         ],
+        *["this is too hard for me", "why do we have to do this", "I'll skip this one", "blöde Frage"],
+        *["mehr habe ich nicht", "das ist mir zu blöd", "这题太难了吧", "俺不知道捏", "題目太難了"],
     ],
-    "filler": ["test 123", "Lorem ipsum dolor sit amet", "bla bla", "测试"],
+    "filler": [
+        "test 123",
+        "Lorem ipsum dolor sit amet",
+        "bla bla",
+        "测试",
+        "okay then",
+        "insert answer here",
+        "öhm",
+        "谢谢老师",
+    ],
     "repeated characters": [
         "zzzzz",
         "nonononono",
@@ -47,55 +60,21 @@ NOISE = {
         "Ru9tS1L0ej",
         "阿斯顿发",
         "撒地方撒地方",
+        *[
+            "ergerg",
+            "püöä",
+            "dägösg",
+            "VKtfg",
+            "eecgZ.C",
+            "k#9$Lq!2",
+            "阿迪斯发",
+            "萨芬撒",
+            "是大法官",
+            "親缅鼴埈",
+        ],
     ],
 }
-REAL = [
-    *[
-        "I don't know, maybe the sun is hotter",
-        "they don't know the song",
-        "no water",
-        "no one",
-        "Is it boring?",
-    ],
-    *[
-        "keine Heizung",
-        "keine Nahrung",
-        "weiß",
-        "没有空调",
-        "有没有水",
-        "真空",
-        "水",
-        "星星",
-        "研究研究",
-        "电风扇发电",
-    ],
-    *[
-        "fMRI",
-        "GPS",
-        "add gps",
-        "LED",
-        "CO2",
-        "C6H12O6",
-        "NaCl",
-        "E=mc2",
-        "3D",
-        "LKW",
-        "AAA battery",
-        "DNA test",
-    ],
-    *[
-        "Angstschweiß",
-        "Wurfpfeil",
-        "Herbstschmuck",
-        "abfeuern",
-        "Abfall",
-        "Briefbescxhwerer",
-        "Nonne",
-        "noose",
-    ],
-    *["typewriter", "glass flask", "a salad", "tutu", "couscous", "sooooo hot", "teh watr is hoter"],
-    *["źdźbło", "przycisk do drzwi", "chrząszcz", "מזלג", "молоток", "물", "पानी", "ドアストッパー", "糍粑"],
-]
+HARD_ANSWERS = yaml.safe_load(Path(__file__).with_name("hard_answers.yaml").read_bytes())
 
 
 @pytest.mark.parametrize(("reason", "text"), [(reason, text) for reason in NOISE for text in NOISE[reason]])
@@ -103,15 +82,22 @@ def test_noise_is_set_aside_with_its_reason(reason, text):
     assert judge(text, None) == Verdict(invalid=reason)
 
 
-@pytest.mark.parametrize("text", REAL)
+@pytest.mark.parametrize("kind", HARD_ANSWERS)
 @pytest.mark.parametrize("prompt", [None, "brick", LAKE])
-def test_real_ideas_count(text, prompt):
-    assert judge(text, prompt).invalid is None
+def test_real_ideas_count(kind, prompt):
+    assert [text for text in HARD_ANSWERS[kind].split(" | ") if judge(text, prompt).invalid] == []
 
 
 @pytest.mark.parametrize(
     "text",
-    ["the sun is hotter sdfghjksdf", "kfz", "sun sun sun", "more stuff", "is one lake warmer than another"],
+    [
+        "the sun is hotter sdfghjksdf",
+        "fMRI",
+        "placeholder",
+        "sun sun sun",
+        "more stuff",
+        "is one lake warmer than another",
+    ],
 )
 def test_doubtful_texts_count_and_are_flagged(text):
     verdict = judge(text, LAKE)
@@ -126,6 +112,9 @@ def test_doubtful_texts_count_and_are_flagged(text):
         (LAKE.replace("hypothesis", "hypotesis"), LAKE),
         ("why water is warmer in one lake than another", LAKE),
         ("怎样改进一辆普通的自行车", BICYCLE),
+        (LAKE[:25], LAKE),
+        (LAKE[20:-9], LAKE),
+        (BICYCLE[:6], BICYCLE),
         ("A brick.", "brick"),
         ("bricks", "brick"),
         ("筷子", "筷子"),
@@ -150,6 +139,11 @@ def test_an_idea_may_repeat_the_prompt(text, prompt):
     assert judge(text, prompt) == Verdict()
 
 
+@pytest.mark.parametrize("text", [LAKE + " idk", "I don't know why the water is warmer in one lake"])
+def test_a_refusal_may_use_the_prompts_words(text):
+    assert judge(text, LAKE) == Verdict(invalid="says that there is no answer")
+
+
 @given(st.text(), st.none() | st.text())
 def test_any_text_gets_one_verdict(text, prompt):
     verdict = judge(text, prompt)
@@ -162,7 +156,8 @@ def test_noise_beside_an_idea_does_not_remove_it(noise):
 
 
 def test_the_letter_statistics_come_from_the_script():
-    assert count_letters.table() == count_letters.TABLE.read_text(encoding="utf-8")
+    for path, table in count_letters.tables().items():
+        assert table == path.read_text(encoding="utf-8")
 
 
 def test_few_real_answers_are_set_aside(data):

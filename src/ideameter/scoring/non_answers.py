@@ -2,90 +2,109 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import cache, lru_cache
 from importlib.resources import files
 from itertools import product
 
 import yaml
 
-NO_ANSWER, FILLER, _PADDING = "no answer", "filler", "padding"
-PADDED_FILLER = "padded filler"
-_NEGATION, _KNOWING, _NOT_KNOWING = "negation", "knowing", "not knowing"
-_STOCK = {NO_ANSWER, FILLER, _PADDING}
+from ideameter.records.text import UNSPACED
+
+#: A run of letters, or one Han character.
+WORD = re.compile(rf"[{UNSPACED}]|[^\W\d_{UNSPACED}]+")
+NO_ANSWER, FILLER, PERHAPS_FILLER = "no answer", "filler", "perhaps filler"
+_PADDING, _PARTICLES, _OPENING = "padding", "particles", "opening"
+_STOCK = {NO_ANSWER, FILLER, _PADDING, _PARTICLES}
+#: Sections of the file that serve other ends than reading a text as phrases.
+_LOOKALIKES, _MISSPELT, _ABOUT_A_THING, _SUPPOSING = (
+    "lookalikes",
+    "often misspelt",
+    "about a thing",
+    "supposing",
+)
+#: Kinds of phrase that together decline to answer, with the kinds that would change their sense.
+_DECLINING = [
+    ({"refusal"}, set()),
+    ({"negation", "knowing"}, {_ABOUT_A_THING}),
+    ({"negation", "task"}, {_ABOUT_A_THING}),
+    ({"negation", "self"}, {_ABOUT_A_THING, _SUPPOSING, "state"}),
+    ({NO_ANSWER, "self"}, {_ABOUT_A_THING, _SUPPOSING, "state"}),
+    ({NO_ANSWER, "task"}, {_ABOUT_A_THING}),
+    ({"complaint", "task"}, set()),
+    ({"complaint", "this"}, {_ABOUT_A_THING, _SUPPOSING}),
+    ({"complaint", "self"}, {_ABOUT_A_THING, _SUPPOSING}),
+    ({"complaint", "knowing"}, {_ABOUT_A_THING, _SUPPOSING}),
+    ({"state", "self"}, {_ABOUT_A_THING, _SUPPOSING, "negation"}),
+    ({"state", "task"}, {_ABOUT_A_THING}),
+]
 _HELD_KEY = re.compile(r"([a-z])\1{2,}")
 _UMLAUTS = str.maketrans({"ä": "a", "ö": "o", "ü": "u", "ß": "ss"})
-_MOST_WORDS, _MOST_WORDS_IN_A_PHRASE = 40, 8
-_LONGEST_MISSPELT = 26
-#: Real answers that happen to read as phrases.
-_LOOKALIKES = {"noone", "noman", "kaplan", "真空", "空了", "空的"}
-#: First words that make a text a claim or a question about something else: "it can't answer".
-_ABOUT_A_THING = {
-    "it",
-    "its",
-    "can",
-    "could",
-    "would",
-    "will",
-    "is",
-    "are",
-    "how",
-    "why",
-    "es",
-    "man",
-    "能",
-    "会",
-    "有",
-}
+_MOST_WORDS, _LONGEST_MISSPELT = 40, 26
 _LOREM = "loremipsumdolorsitametconsectetur"
 
 
-def non_answer(words: list[str]) -> str | None:
+def non_answer(words: list[str], prompt: Sequence[str] = ()) -> str | None:
     """The kind of phrases that the words consist of from start to end, if they do."""
     letters = "".join(words)
     if letters.startswith("loremipsum") and _LOREM.startswith(letters[: len(_LOREM)]):
         return FILLER
-    if len(words) > _MOST_WORDS or letters in _LOOKALIKES:
+    if not 0 < len(words) <= _MOST_WORDS or letters in _section(_LOOKALIKES):
         return None
-    readings = _readings(list(map(_key, words)))
-    if any(NO_ANSWER in kinds and kinds <= _STOCK for kinds in readings) or _is_misspelt(letters):
+    if len(letters) <= _LONGEST_MISSPELT and _is_misspelt(_key(letters)):
         return NO_ANSWER
-    if words and words[0] not in _ABOUT_A_THING and any(map(_denies_knowing, readings)):
+    # Most ideas are told by their longest word, which spares reading them.
+    longest = max(words, key=len)
+    if _key(longest) not in _vocabulary() and longest not in prompt:
+        return None
+    keys = list(map(_key, words))
+    readings = _readings(keys, prompt)
+    if not readings:
+        return None
+    context = {_ABOUT_A_THING} if keys[0] in _section(_ABOUT_A_THING) else set()
+    context |= set() if _section(_SUPPOSING).isdisjoint(keys) else {_SUPPOSING}
+    if any((NO_ANSWER in kinds and kinds <= _STOCK) or _declines(kinds | context) for kinds in readings):
         return NO_ANSWER
-    if {FILLER} in readings:
+    plain = {kinds - {_PARTICLES} for kinds in readings}
+    if {FILLER} in plain:
         return FILLER
-    return PADDED_FILLER if {FILLER, _PADDING} in readings else None
+    return PERHAPS_FILLER if {FILLER, _PADDING} in plain or {PERHAPS_FILLER} in plain else None
 
 
-def _denies_knowing(kinds: frozenset[str]) -> bool:
-    return _NOT_KNOWING in kinds or {_NEGATION, _KNOWING} <= kinds
+def shortenings(text: str) -> list[str]:
+    """One added, dropped, changed or swapped letter leaves two texts with a shortening in common."""
+    return [text[:at] + text[at + 1 :] for at in range(len(text) + 1)]
 
 
-def _readings(words: list[str]) -> set[frozenset[str]]:
+def _declines(kinds: frozenset[str]) -> bool:
+    return _OPENING in kinds or any(both <= kinds and kinds.isdisjoint(unless) for both, unless in _DECLINING)
+
+
+def _readings(keys: list[str], prompt: Sequence[str]) -> set[frozenset[str]]:
     """For each way of reading all the words as phrases, the kinds of phrase in it."""
     phrases = _phrases()
     kinds_before: dict[int, set[frozenset[str]]] = {0: {frozenset()}}
-    for start in range(len(words)):
-        if start > max(kinds_before):
+    for start, key in enumerate(keys):
+        if not kinds_before:
             break
-        if start in kinds_before:
-            span = ""
-            for end, word in enumerate(words[start : start + _MOST_WORDS_IN_A_PHRASE], start + 1):
-                span += word
-                for kind in phrases.get(span, ()):
-                    kinds_before.setdefault(end, set()).update(
-                        kinds | {kind} for kinds in kinds_before[start]
-                    )
-    return kinds_before.get(len(words), set())
+        before = kinds_before.pop(start, set())
+        # After "I don't know why", the prompt's words say nothing new.
+        if (opened := {kinds for kinds in before if _OPENING in kinds}) and key in map(_key, prompt):
+            kinds_before.setdefault(start + 1, set()).update(opened)
+        span = ""
+        for end in range(start, len(keys) if before else start):
+            span += keys[end]
+            if span not in phrases:
+                break
+            for kind in phrases[span]:
+                kinds_before.setdefault(end + 1, set()).update(kinds | {kind} for kinds in before)
+    return kinds_before.get(len(keys), set())
 
 
 def _is_misspelt(letters: str) -> bool:
-    """One added, dropped, changed or swapped letter leaves two texts with a shortening in common."""
-    return len(letters) <= _LONGEST_MISSPELT and not _misspellings().isdisjoint(_shortenings(_key(letters)))
-
-
-def _shortenings(text: str) -> list[str]:
-    return [text[:at] + text[at + 1 :] for at in range(len(text) + 1)]
+    """A slip leaves one end of a phrase whole, which is quicker to look for."""
+    ends, shortened = _misspellings()
+    return (letters[:4] in ends or letters[-4:] in ends) and not shortened.isdisjoint(shortenings(letters))
 
 
 @lru_cache(maxsize=50_000)
@@ -94,28 +113,40 @@ def _key(word: str) -> str:
 
 
 @cache
-def _phrases() -> dict[str, set[str]]:
-    kinds = defaultdict(set)
-    for kind in (*_STOCK, _NEGATION, _KNOWING, _NOT_KNOWING, "small words"):
-        for phrase in _expand(kind):
-            kinds[phrase].add(kind)
-    return dict(kinds)
+def _phrases() -> dict[str, list[str]]:
+    """The kinds of each phrase. The start of a phrase is listed too, with none."""
+    kinds = defaultdict(list)
+    for kind in _patterns().keys() - {_LOOKALIKES, _MISSPELT, _ABOUT_A_THING}:
+        for phrase in _section(kind):
+            kinds[phrase].append(kind)
+    starts = {phrase[:end] for phrase in kinds for end in range(1, len(phrase))}
+    return {start: [] for start in starts} | kinds
 
 
 @cache
-def _misspellings() -> set[str]:
-    return {short for phrase in _expand("often misspelt") for short in _shortenings(phrase)}
+def _vocabulary() -> set[str]:
+    """The words of the phrases, and the starts of phrases typed without spaces."""
+    listed = " ".join(pattern for patterns in _patterns().values() for pattern in patterns)
+    return {*map(_key, WORD.findall(listed)), *_phrases()}
 
 
-def _expand(section: str) -> Iterator[str]:
-    for pattern in _patterns()[section]:
-        choices = [
-            ["".join(map(_key, option.split())) for option in part.split("|")]
-            for part in re.split("[()]", pattern)
-        ]
-        yield from map("".join, product(*choices))
+@cache
+def _misspellings() -> tuple[set[str], set[str]]:
+    phrases = _section(_MISSPELT)
+    ends = {end for phrase in phrases for end in (phrase[:4], phrase[-4:])}
+    return ends, {short for phrase in phrases for short in shortenings(phrase)}
+
+
+@cache
+def _section(name: str) -> set[str]:
+    return {phrase for pattern in _patterns()[name] for phrase in _expand(pattern)}
+
+
+def _expand(pattern: str) -> Iterator[str]:
+    parts = re.split("[()]", _key(pattern).replace(" ", ""))
+    return map("".join, product(*(part.split("|") for part in parts)))
 
 
 @cache
 def _patterns() -> dict[str, list[str]]:
-    return yaml.safe_load(files(__package__).joinpath("non_answers.yaml").read_bytes())
+    return yaml.load(files(__package__).joinpath("non_answers.yaml").read_bytes(), yaml.CSafeLoader)

@@ -4,20 +4,18 @@ Noise is rare, so it would earn top originality. But a strange idea is the very 
 is set aside only if all of it is noise, and in doubt it counts.
 """
 
-import difflib
 import re
 from dataclasses import dataclass
 from functools import lru_cache
 
-from ideameter.records.text import UNSPACED, normalise
+from ideameter.records.text import normalise
 from ideameter.scoring.mashing import Mashing, is_mashed, mashing
-from ideameter.scoring.non_answers import FILLER, NO_ANSWER, PADDED_FILLER, non_answer
+from ideameter.scoring.non_answers import FILLER, NO_ANSWER, PERHAPS_FILLER, WORD, non_answer, shortenings
 from ideameter.scoring.splitting import HEADING
 
-_WORD = re.compile(rf"[{UNSPACED}]|[^\W\d_{UNSPACED}]+")
 _APOSTROPHE = re.compile(r"(?<=\w) ?['´\u0301]+(?=\w)")
 _FACE = re.compile(r"(?<!\w)(?:[:;=][-']?[dpos]+|[otxu][_.]+[otxu]|\^[ov]\^)(?!\w)|\(ツ\)")
-_QUANTITY = re.compile(r"\d ?°[cf]|\b[a-z]\d\b|\b\d[a-z]\b")
+_QUANTITY = re.compile(r"\d ?°[cf]|\b[a-z]\d\b|\b\d[a-z]\d?\b")
 #: Words that a copy of the prompt may gain without saying anything.
 _ARTICLES = frozenset(["a", "an", "the", "der", "die", "das", "ein", "eine", "的", "了", "吗", "呢"])
 #: A prompt with fewer words names a thing, and a text one letter away names another.
@@ -25,6 +23,8 @@ _SENTENCE_WORDS = 5
 _COPIED_SHARE = 0.7
 #: In UTF-8, so about six English words or ten Chinese characters.
 _COPIED_BYTES = 30
+#: A copy of the prompt's start may be half as long.
+_STARTED_BYTES = 15
 
 
 @dataclass(frozen=True)
@@ -35,10 +35,12 @@ class Verdict:
     doubt: str | None = None
 
 
+_PLAIN = Verdict()
+_COPY = Verdict(invalid="copy of the prompt")
 _NON_ANSWER_VERDICTS: dict[str | None, Verdict] = {
     NO_ANSWER: Verdict(invalid="says that there is no answer"),
     FILLER: Verdict(invalid="filler"),
-    PADDED_FILLER: Verdict(doubt="may be filler"),
+    PERHAPS_FILLER: Verdict(doubt="may be filler"),
 }
 _MASHING_VERDICTS = {
     Mashing.ALL: Verdict(invalid="keyboard mashing"),
@@ -49,27 +51,32 @@ _MASHING_VERDICTS = {
 def judge(text: str, prompt: str | None) -> Verdict:
     """Whether a text is an idea, from the text and its prompt alone."""
     plain = normalise(text)
-    words = _words(plain) if not _FACE.fullmatch(text.strip().lower()) else []
-    if not words:
+    words = _words(plain)
+    if not words or _FACE.fullmatch(text.strip().lower()):
         return Verdict(invalid="no words")
     if HEADING.fullmatch(text.strip()):
         return Verdict(invalid="only a heading")
     mashed = mashing(text)
-    unmashed = [word for word in words if not is_mashed(word)] if mashed is Mashing.PERHAPS else words
+    asked = _prompt_words(prompt or "")
+    own = words[len(asked) :] if len(asked) >= _SENTENCE_WORDS and words[: len(asked)] == asked else words
+    if mashed is not Mashing.NONE:
+        own = [word for word in own if not is_mashed(word)]
+    rest = non_answer(own) if own != words else None
     verdicts = [
         _single_letter(plain, words),
-        _NON_ANSWER_VERDICTS.get(non_answer(words)),
-        _NON_ANSWER_VERDICTS.get(non_answer(unmashed)) if unmashed != words else None,
+        _NON_ANSWER_VERDICTS.get(non_answer(words, asked)),
+        _NON_ANSWER_VERDICTS.get(rest) if rest == NO_ANSWER or mashed is not Mashing.NONE else None,
         _repetition(words),
-        _copy(words, _prompt_words(prompt or "")),
+        _copy(words, asked),
         _MASHING_VERDICTS.get(mashed),
     ]
-    return min(filter(None, verdicts), key=lambda verdict: verdict.invalid is None, default=Verdict())
+    return min(filter(None, verdicts), key=lambda verdict: verdict.invalid is None, default=_PLAIN)
 
 
 def _words(plain: str) -> list[str]:
-    """Runs of letters, with each Han character as a word."""
-    return _WORD.findall(_FACE.sub(" ", _APOSTROPHE.sub("", plain)))
+    if plain.isascii() and plain.replace(" ", "").isalpha():
+        return plain.split()
+    return WORD.findall(_FACE.sub(" ", _APOSTROPHE.sub("", plain)))
 
 
 @lru_cache(maxsize=1024)
@@ -103,8 +110,12 @@ def _repetition(words: list[str]) -> Verdict | None:
 
 def _copy(words: list[str], prompt: list[str]) -> Verdict | None:
     """A copy has most of the prompt, or a long stretch of it, in order and with nothing new."""
-    if "".join(words) == "".join(prompt):
-        return Verdict(invalid="copy of the prompt")
+    letters, whole = "".join(words), "".join(prompt)
+    long_enough = _STARTED_BYTES if whole.startswith(letters) else _COPIED_BYTES
+    if letters == whole or (
+        len(prompt) >= _SENTENCE_WORDS and letters in whole and len(letters.encode()) >= long_enough
+    ):
+        return _COPY
     known = set(prompt)
     new = set(words) - known - _ARTICLES
     if not prompt or len(new) > 2:
@@ -112,11 +123,11 @@ def _copy(words: list[str], prompt: list[str]) -> Verdict | None:
     said, asked = ([word for word in each if word not in _ARTICLES] for each in (words, prompt))
     if len(asked) < _SENTENCE_WORDS:
         same = said and "".join(said) in ("".join(asked), "".join(asked) + "s")
-        return Verdict(invalid="copy of the prompt") if same else None
+        return _COPY if same else None
     for word in new:
-        # Only a word that the text lacks can have been mistyped or cut off.
+        # Only a word that the text lacks can have been mistyped.
         lacking = sorted(known.difference(words))
-        meant = difflib.get_close_matches(word, lacking, n=1, cutoff=0.8)
+        meant = [each for each in lacking if _is_slip(word, each)]
         if not meant:
             return None
         said = [meant[0] if each == word else each for each in said]
@@ -125,5 +136,11 @@ def _copy(words: list[str], prompt: list[str]) -> Verdict | None:
     stretch = "".join(said)
     long_stretch = len(stretch.encode()) >= _COPIED_BYTES and stretch in "".join(asked)
     if long_stretch or (in_order and len(said) >= _COPIED_SHARE * len(asked)):
-        return Verdict(invalid="copy of the prompt")
+        return _COPY
     return Verdict(doubt="only words of the prompt") if len(said) >= _SENTENCE_WORDS else None
+
+
+def _is_slip(typed: str, meant: str) -> bool:
+    if len(meant) < 3 or abs(len(typed) - len(meant)) > 1:
+        return False
+    return not set(shortenings(typed)).isdisjoint(shortenings(meant))
