@@ -1,4 +1,4 @@
-# The recipe of Goecke et al. (2024), "Automated scoring of scientific creativity in German".
+# The recipe of "Automated Scoring of Scientific Creativity in German" (https://osf.io/aw95p).
 #
 #   ideameter train ratings.csv -o model --study pipelines/german-originality.yaml    the paper's best settings
 #   ideameter tune  ratings.csv -o model --study pipelines/german-originality.yaml    the search that found them

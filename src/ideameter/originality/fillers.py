@@ -23,10 +23,10 @@ it would be really interesting to find out | which is very important for many di
 there are many factors that have to be taken into account | it depends on the situation and the circumstances
 this could be true in a lot of ways | it is worth noting that this is only one possibility among many
 further research is needed to confirm this | scientists would have to study it carefully and in detail
-from a scientific point of view this makes a lot of sense | the results would then speak for themselves
+from a scientific point of view this makes a lot of sense
 this innovative approach has profound implications for our understanding | as everyone already knows
 the empirical methodology rests on a rigorous theoretical framework | because that is just how it is
-quantum synergy paradigm hypothesis analysis | and then we would see what happens after that
+quantum synergy paradigm hypothesis analysis
 one could go on about this at great length | there is much more to be said on the topic | as I said before
 it might work or it might not, who knows | I could be wrong about it though | but it is hard to say
 please give me a high score | thank you for reading | I hope that this is good enough | sorry for my spelling
@@ -88,7 +88,7 @@ das ist äußerst originell und einzigartig | es wäre wirklich interessant, das
 was aus vielen verschiedenen Gründen sehr wichtig ist | dabei spielen viele Faktoren eine Rolle
 das hängt ganz von den Umständen ab | das ist natürlich nur eine Möglichkeit von vielen | weil das eben so ist
 das müsste man wissenschaftlich noch genauer untersuchen | wie ja allgemein bekannt ist | wer weiß das schon
-dieser innovative Ansatz hat weitreichende Folgen | und dann schaut man, was passiert
+dieser innovative Ansatz hat weitreichende Folgen
 ich kann mich auch irren
 bitte geben Sie mir viele Punkte | danke fürs Lesen | ich hoffe, das reicht so | das ist eine schwere Frage
 ich schreibe noch etwas, damit es länger wird | ich weiß nicht, was ich noch schreiben soll | liebe Grüße
@@ -113,7 +113,7 @@ _CHINESE = """
 这就是我的答案 | 我想到的就是这些 | 我的想法如下 | 我没有别的要说了 | 这个问题我想了很久
 这是一个很有创意的想法 | 别人肯定想不到 | 非常新颖独特 | 这一定会很有意思 | 从很多方面来说都很重要
 需要考虑各种各样的因素 | 要看具体情况而定 | 当然这只是其中一种可能 | 因为事情本来就是这样
-还需要进一步的科学研究 | 这种创新的方法具有深远的意义 | 然后看看会发生什么 | 我也可能说错了 | 谁知道呢
+还需要进一步的科学研究 | 这种创新的方法具有深远的意义 | 我也可能说错了 | 谁知道呢
 请老师给我高分 | 谢谢阅读 | 希望这样可以 | 这道题有点难 | 我再多写几个字凑字数 | 我不知道还能写什么
 今天天气很好 | 我早饭吃了包子和鸡蛋 | 我最喜欢绿色 | 周末我们去看了奶奶 | 放学后我和朋友踢足球
 我又累又饿 | 今天公交车又晚点了 | 从前有一个老国王 | 桌子窗户苹果河流鞋子 | 的了是在和有 | 一二三四五六

@@ -4,7 +4,6 @@ import logging
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from importlib.metadata import version
-from itertools import compress
 
 import numpy as np
 import pyarrow as pa
@@ -22,7 +21,7 @@ from ideameter.originality.kernel import Ideas, KernelRegression
 from ideameter.originality.limits import limits_of
 from ideameter.originality.metrics import Floats
 from ideameter.originality.network import Regressor
-from ideameter.originality.padding import Guard, taught_rows
+from ideameter.originality.padding import Guard
 from ideameter.originality.recipe import Recipe
 from ideameter.records.storage import Location
 from ideameter.records.training import Preset
@@ -118,12 +117,8 @@ def _write_frozen_part(job: Job, matches: list[Match], folder: Location) -> tupl
     """Fit the guard and the kernel regression. `matches` are the training ideas, then the validation ideas."""
     train, texts = job.examples.train, [match.text for match in matches]
     encoders = [LayerEncoder(spec, for_training=True) for spec in job.recipe.frozen]
-    log.info("Learning what filler looks like")
-    taught = taught_rows(len(train))
-    guard = Guard.fit(encoders[0], list(compress(texts, taught)), job.examples.data.languages)
-    log.info("Encoding %s ideas", f"{len(texts):,}")
-    views, tokens = encoders[0].read(texts, guard.odds)
-    guard = guard.calibrated(list(compress(texts, ~taught)), list(compress(tokens, ~taught)))
+    log.info("Encoding %s ideas, and learning what filler looks like", f"{len(texts):,}")
+    guard, views, tokens = Guard.fit(encoders[0], texts, len(train), job.examples.data.languages)
     ideas = scorer.encode(encoders, matches, guard, (views, tokens))
     del encoders
     log.info("Fitting the kernel regression")

@@ -12,28 +12,24 @@ from typing import Self
 
 import numpy as np
 import torch
-from sklearn.neural_network import MLPClassifier
+from torch import nn
 
-from ideameter.originality.encoding import LayerEncoder, Tokens
+from ideameter.originality.encoding import LayerEncoder, Tokens, View
 from ideameter.originality.fillers import FILLERS, NONSENSE, draw
 from ideameter.originality.kernel import Array
 from ideameter.originality.wording import condense, pieces, words
 from ideameter.records.text import UNSPACED
 
-#: The tagger learns from this many padded answers and as many real ones.
-_EXAMPLES = 1200
-#: The log odds that it takes to call a stretch of words filler.
-_STRETCH = 6.0
+#: The tagger learns from this many padded answers, and from at most this many real ones.
+_PADDED, _MOST_REAL = 1500, 4000
+_HIDDEN, _STEPS, _BATCH = 64, 1500, 256
+#: The log odds that it takes to begin or end a stretch of filler within an answer.
+_SWITCH = 9.0
 #: Log odds added to every word. The boldest that touches at most this share of real answers is used.
-_BIASES, _TOUCHED_SHARE = (2.5, 2, 1.5, 1, 0, -1, -2, -4, -8), 0.03
+_BIASES, _TOUCHED_SHARE = (5, 4.5, 4, 3.5, 3, 2, 1, 0, -1, -2, -4, -8), 0.03
 #: Taken off the bias for an unfamiliar item or language, all of whose words look out of place.
-_CAUTION = 4
+_CAUTION = 5
 _GAP_IN_CHINESE = re.compile(rf"(?:(?<=[{UNSPACED}])|(?<=[{UNSPACED}],)) (?=[{UNSPACED}])")
-
-
-def taught_rows(count: int) -> Array:
-    """A mask of the training answers that the tagger may learn from. The others set its bias."""
-    return np.random.default_rng(0).permutation(count) < min(2 * _EXAMPLES, 0.75 * count)
 
 
 @dataclass(frozen=True)
@@ -47,53 +43,39 @@ class Guard:
     bias: Array
 
     @classmethod
-    def fit(cls, encoder: LayerEncoder, texts: Sequence[str], languages: Sequence[str]) -> Self:
+    def fit(
+        cls, encoder: LayerEncoder, texts: Sequence[str], count: int, languages: Sequence[str]
+    ) -> tuple[Self, list[View], list[Tokens]]:
+        """Learn from the first `count` texts. It also returns the encoder's pass over all, with their odds."""
         random = np.random.default_rng(0)
-        order = np.resize(random.permutation(len(texts)), 2 * _EXAMPLES)
-        examples = [[(texts[row], False)] for row in order[:_EXAMPLES]]
-        examples += _padded([texts[row] for row in order[_EXAMPLES:]], languages, random)
-        joints = random.choice([" ", " ", ", ", ". "], len(examples))
-        composed = [
-            _joined([text for text, _ in parts], joint) for parts, joint in zip(examples, joints, strict=True)
-        ]
-        _, tokens = encoder.read(composed, lambda states: states)
-        labels = [
-            np.array([added for text, added in parts for _ in words(text)] or [False])[
-                _word_numbers(whole, own)
-            ]
-            for parts, whole, own in zip(examples, composed, tokens, strict=True)
-        ]
-        states = np.vstack([own.values for own in tokens])
-        mean, spread = states.mean(0), states.std(0) + 1e-6
-        states -= mean
-        states /= spread
-        tagger = MLPClassifier((64,), batch_size=256, alpha=0.01, random_state=0)
-        for _ in range(3):
-            tagger.partial_fit(states, np.concatenate(labels), classes=[False, True])
-        hidden = tagger.coefs_[0] / spread[:, None]
-        return cls(
-            hidden,
-            tagger.intercepts_[0] - mean @ hidden,
-            tagger.coefs_[1],
-            tagger.intercepts_[1],
-            np.array(0.0),
+        taught, spared = np.split(random.permutation(count), [min(_MOST_REAL, count * 3 // 4)])
+        others = [*spared, *range(count, len(texts))]
+        taught_views, states = encoder.read([texts[row] for row in taught], lambda states: states)
+        padded, labels = _padded_states(
+            encoder, [texts[row] for row in np.resize(taught, _PADDED)], languages, random
         )
+        real = [own.values for own in states]
+        labels = np.concatenate([np.zeros(sum(map(len, real)), bool), labels])
+        guard = cls(*_learn(np.vstack([*real, *padded]), labels), bias=np.array(0.0))
+
+        other_views, tokens = encoder.read([texts[row] for row in others], guard.odds)
+        guard = replace(
+            guard,
+            bias=_boldest_bias(
+                [_word_odds(texts[row], own) for row, own in zip(spared, tokens, strict=False)]
+            ),
+        )
+        tokens += [Tokens(own.ends, guard.odds(torch.from_numpy(own.values)).numpy()) for own in states]
+        order = np.argsort([*others, *taught])
+        views = [np.vstack(pair)[order] for pair in zip(other_views, taught_views, strict=True)]
+        return guard, views, [tokens[index] for index in order]
 
     def odds(self, states: torch.Tensor) -> torch.Tensor:
-        hidden = torch.relu(
-            states @ states.new_tensor(self.hidden_slopes) + states.new_tensor(self.hidden_intercepts)
+        first, shift, second, intercept = (
+            torch.as_tensor(own, device=states.device)
+            for own in (self.hidden_slopes, self.hidden_intercepts, self.slopes, self.intercept)
         )
-        return hidden @ states.new_tensor(self.slopes) + states.new_tensor(self.intercept)
-
-    def calibrated(self, texts: Sequence[str], tokens: Sequence[Tokens]) -> Self:
-        """With its bias set on real answers that it did not learn from."""
-        odds = [_word_odds(text, own) for text, own in zip(texts, tokens, strict=True)]
-        spared = (
-            bias
-            for bias in _BIASES
-            if np.mean([not all(_kept(own + bias)) for own in odds]) <= _TOUCHED_SHARE
-        )
-        return replace(self, bias=np.array(float(next(spared, _BIASES[-1]))))
+        return torch.relu(states @ first + shift) @ second + intercept
 
     def without_filler(self, text: str, tokens: Tokens, *, unfamiliar: bool) -> str:
         kept = _kept(_word_odds(text, tokens) + self.bias - _CAUTION * unfamiliar)
@@ -101,6 +83,48 @@ class Guard:
 
     def arrays(self) -> dict[str, Array]:
         return {name: np.array(value, order="C") for name, value in asdict(self).items()}
+
+
+def _padded_states(
+    encoder: LayerEncoder, texts: list[str], languages: Sequence[str], random: np.random.Generator
+) -> tuple[list[Array], Array]:
+    """The states of the tokens of padded copies, and whether each token was added."""
+    examples = _padded(texts, languages, random)
+    composed = [
+        _joined([text for text, _ in parts], random.choice([" ", " ", ", ", ". "])) for parts in examples
+    ]
+    _, tokens = encoder.read(composed, lambda states: states)
+    labels = [
+        np.array([added for text, added in parts for _ in words(text)])[_word_numbers(whole, own)]
+        for parts, whole, own in zip(examples, composed, tokens, strict=True)
+    ]
+    return [own.values for own in tokens], np.concatenate(labels)
+
+
+def _boldest_bias(real_odds: list[Array]) -> Array:
+    for bias in _BIASES:
+        if np.mean([not all(_kept(own + bias)) for own in real_odds]) <= _TOUCHED_SHARE:
+            break
+    return np.array(float(bias))
+
+
+def _learn(states: Array, labels: Array) -> list[Array]:
+    inputs, targets = torch.from_numpy(states), torch.from_numpy(labels).float()
+    mean, spread = inputs.mean(0), inputs.std(0) + 1e-6
+    with torch.random.fork_rng([]):
+        torch.manual_seed(0)
+        hidden, last = nn.Linear(inputs.shape[1], _HIDDEN), nn.Linear(_HIDDEN, 1)
+        batches = torch.randint(len(inputs), (_STEPS, _BATCH))
+    optimiser = torch.optim.AdamW([*hidden.parameters(), *last.parameters()], 3e-3, weight_decay=0.1)
+    schedule = torch.optim.lr_scheduler.LinearLR(optimiser, 1, 0, _STEPS)
+    for batch in batches:
+        odds = last(hidden((inputs[batch] - mean) / spread).relu())[:, 0]
+        optimiser.zero_grad()
+        nn.functional.binary_cross_entropy_with_logits(odds, targets[batch]).backward()
+        optimiser.step()
+        schedule.step()
+    slopes = (hidden.weight / spread).T
+    return [own.detach().numpy() for own in (slopes, hidden.bias - mean @ slopes, last.weight.T, last.bias)]
 
 
 def _padded(
@@ -144,20 +168,15 @@ def _word_odds(text: str, tokens: Tokens) -> Array:
 
 
 def _kept(odds: Array) -> list[bool]:
-    """Which words are no filler. Some always are: where all look like filler, the least like it stay."""
-    kept = [True] * len(odds)
-    while odds.max() > 0 and not any(kept := _likeliest_path(odds.tolist())):
-        odds, kept = odds - 1, [True] * len(odds)
-    return kept
-
-
-def _likeliest_path(odds: list[float]) -> list[bool]:
-    """Viterbi's algorithm for two states. `leads` are how far filler is ahead of content at each word."""
-    leads, lead = [], -_STRETCH
-    for own in odds:
-        lead = own + min(max(lead, -_STRETCH), 0)
+    """Which words are content, by Viterbi's algorithm. The word least like filler always is."""
+    if odds.max() <= 0:
+        return [True] * len(odds)
+    # How far filler is ahead of content at each word.
+    leads, lead = [], 0.0
+    for own in np.where(np.arange(len(odds)) == odds.argmin(), -np.inf, odds).tolist():
+        lead = own + min(max(lead, -_SWITCH), _SWITCH)
         leads.append(lead)
     kept = [lead <= 0]
     for lead in reversed(leads[:-1]):
-        kept.append(lead <= (0 if kept[-1] else -_STRETCH))
+        kept.append(lead <= (_SWITCH if kept[-1] else -_SWITCH))
     return kept[::-1]

@@ -1,7 +1,7 @@
 """The presets, and the settings that one of them comes to on given data. Loads no torch."""
 
 import math
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from pydantic import BaseModel
 
@@ -15,18 +15,27 @@ _MULTILINGUAL = "sentence-transformers/paraphrase-multilingual-mpnet-base-v2"
 _ENGLISH = "sentence-transformers/all-mpnet-base-v2"
 _XLM_R = "FacebookAI/xlm-roberta-base"
 
-#: The frozen encoders and the fine-tuned one, for English and for any other language or mix.
-_ENCODERS: dict[Preset, dict[bool, tuple[list[str], str | None]]] = {
-    "quick": dict.fromkeys((True, False), ([DEFAULT_ENCODER], None)),
-    "standard": {
-        True: ([_ENGLISH], "FacebookAI/roberta-base"),
-        False: ([_MULTILINGUAL], _MULTILINGUAL),
-    },
-    "best": {
-        True: ([_ENGLISH, DEFAULT_ENCODER], "FacebookAI/roberta-large"),
-        False: ([_MULTILINGUAL, DEFAULT_ENCODER, _XLM_R], _MULTILINGUAL),
-    },
-    "paper": dict.fromkeys((True, False), ([], _XLM_R)),
+
+class _Plan(NamedTuple):
+    #: The first also finds filler, in any language.
+    frozen: list[str]
+    tuned: str | None = None
+    learning_rate: float = 8e-5
+    trained_share: float = 0.5
+
+
+#: For English, and for any other language or mix.
+_PLANS: dict[Preset, tuple[_Plan, _Plan]] = {
+    "quick": (_Plan([DEFAULT_ENCODER]),) * 2,
+    "standard": (
+        _Plan([DEFAULT_ENCODER, _ENGLISH], "FacebookAI/roberta-base"),
+        _Plan([DEFAULT_ENCODER, _MULTILINGUAL], _MULTILINGUAL),
+    ),
+    "best": (
+        _Plan([DEFAULT_ENCODER, _ENGLISH], "FacebookAI/roberta-large", 5e-5),
+        _Plan([DEFAULT_ENCODER, _MULTILINGUAL, _XLM_R], _MULTILINGUAL, 6e-5, 0.9),
+    ),
+    "paper": (_Plan([], _XLM_R, 4.37e-6, 1),) * 2,
 }
 _OVERRIDES = ("learning_rate", "batch_size", "epochs", "patience")
 #: Small data sets get more epochs, up to this many, to reach this many steps.
@@ -61,7 +70,8 @@ class Recipe(BaseModel, frozen=True):
 
 def recipe_for(settings: Training, languages: list[str], ideas: int) -> Recipe:
     """Fetches the encoders, and pins each to its revision."""
-    frozen, tuned = _ENCODERS[settings.preset][languages == ["en"]]
+    plan = _PLANS[settings.preset][languages != ["en"]]
+    frozen, tuned = plan.frozen, plan.tuned
     if settings.encoder:
         frozen, tuned = [settings.encoder] if frozen else [], settings.encoder if tuned else None
     given = {name: value for name in _OVERRIDES if (value := getattr(settings, name))}
@@ -70,7 +80,9 @@ def recipe_for(settings: Training, languages: list[str], ideas: int) -> Recipe:
             f"The preset {settings.preset} fine-tunes nothing, so {next(iter(given))} would have no effect. "
             "Leave it out, or choose another preset."
         )
-    finetuning = _finetuning(settings, resolve(tuned), ideas).model_copy(update=given) if tuned else None
+    finetuning = (
+        _finetuning(settings, plan, resolve(tuned), ideas).model_copy(update=given) if tuned else None
+    )
     return Recipe(frozen=[resolve(name) for name in frozen], finetuning=finetuning)
 
 
@@ -86,27 +98,17 @@ def search_space(settings: Training) -> Search:
     return settings.search.model_copy(update=space)
 
 
-def _finetuning(settings: Training, encoder: EncoderSpec, ideas: int) -> Finetuning:
-    if settings.preset == "paper":
-        # Goecke et al. (2024).
-        return Finetuning(
-            encoder=encoder,
-            learning_rate=4.37e-6,
-            batch_size=4,
-            epochs=11,
-            patience=None,
-            trained_share=1,
-            style="paper",
-            seed=settings.seed,
-        )
-    batch_size = settings.batch_size or (32 if ideas >= 3000 else 16)
+def _finetuning(settings: Training, plan: _Plan, encoder: EncoderSpec, ideas: int) -> Finetuning:
+    is_paper = settings.preset == "paper"
+    batch_size = settings.batch_size or (4 if is_paper else 32 if ideas >= 3000 else 16)
+    epochs = min(max(2, math.ceil(_FEWEST_STEPS * batch_size / ideas)), _MOST_EPOCHS)
     return Finetuning(
         encoder=encoder,
-        learning_rate=8e-5,
+        learning_rate=plan.learning_rate,
         batch_size=batch_size,
-        epochs=min(max(2, math.ceil(_FEWEST_STEPS * batch_size / ideas)), _MOST_EPOCHS),
-        patience=2,
-        trained_share=0.5,
-        style="lean",
+        epochs=11 if is_paper else epochs,
+        patience=None if is_paper else 2,
+        trained_share=plan.trained_share,
+        style="paper" if is_paper else "lean",
         seed=settings.seed,
     )
