@@ -15,11 +15,12 @@ from pathlib import Path
 import yaml
 from common import data_folder
 
+from ideameter.records.text import normalise
 from ideameter.scoring.splitting import split_ideas
 from ideameter.scoring.validity import judge
 
 JUNK = Path(__file__).parent / "junk"
-DEVELOPMENT_SEED, HELD_OUT_SEED = 1, 5
+DEVELOPMENT_SEED, HELD_OUT_SEED = 1, 2026
 #: For each set, the seed of its random junk and how many texts each generator makes.
 RANDOM = {"development": (DEVELOPMENT_SEED, 200), "held_out": (HELD_OUT_SEED, 40)}
 REAL = [
@@ -57,10 +58,10 @@ PROMPTS = {
         "tin can",
     ],
     "held_out": [
-        "Suppose there were no friction. Describe what the world would be like.",
-        "Warum könnten in einem Teich plötzlich alle Frösche verschwunden sein?",
-        "有两种纸巾，你能用哪些方法测试哪一种更好？",
-        "tin can",
+        "How could a town be lit at night without any electricity? List all the ways you can.",
+        "Wie könnte man messen, wie schnell eine Schnecke kriecht?",
+        "如果没有太阳，地球上会发生哪些变化？",
+        "umbrella",
     ],
 }
 KEYBOARDS = [("qwertyuiop", "asdfghjkl;", "zxcvbnm,."), ("qwertzuiopü", "asdfghjklöä", "yxcvbnm,.")]
@@ -126,6 +127,13 @@ def report_junk(name, show):
         kinds = [kind for kind in totals if kind.startswith("random") == generated]
         total, misses = sum(totals[kind] for kind in kinds), sum(len(missed[kind]) for kind in kinds)
         print(f"  {origin}: {total - misses} of {total}, {1 - misses / total:.1%}")
+    if name == "held_out":
+        # Common junk is written by everyone, so some of it also stands in the development set.
+        seen = {normalise(text) for _, text, _ in written_junk("development")}
+        new = [(kind, text) for kind, text, _ in written_junk(name) if normalise(text) not in seen]
+        print(
+            f"  written, and not in development: {sum(text not in missed[kind] for kind, text in new)} of {len(new)}"
+        )
     print(f"  {doubted} more count but are flagged for review")
     for kind, total in totals.items():
         print(

@@ -79,6 +79,7 @@ def make_plan(
     found = survey(files)
     rating_model = _rating_model(models)
     prompts: dict[CodebookKey, str | None]
+    authored: dict[CodebookKey, list[Entry]] = {}
     if norms:
         folder = norms_folder(norms)
         given = Norms.load(folder)
@@ -87,7 +88,7 @@ def make_plan(
         hub.model_folder(encoder)
         applied = Encoder(model=encoder.model, revision=encoder.revision)
         study = study.model_copy(update={"scoring": given.card.scoring, "encoder": applied})
-        prompts, authored = {key: item.prompt for key, item in given.items.items()}, {}
+        prompts = {key: item.prompt for key, item in given.items.items()}
     else:
         prompts = _usual_prompts(found, study)
         authored, notes = _authored(codebook, list(prompts)) if codebook else ({}, [])

@@ -10,7 +10,7 @@ from typing import Any
 import pyarrow as pa
 
 from ideameter.records import schemas
-from ideameter.records.students import Row, student_key
+from ideameter.records.students import Row, StudentKey, student_key
 from ideameter.records.study import Scoring
 from ideameter.scoring.assignment import Catalogue
 from ideameter.scoring.codebook import CodebookKey, Concept
@@ -26,7 +26,7 @@ Tally = Counter[tuple[Any, ...]]
 def count_concepts(ideas: Iterable[Row], catalogue: Catalogue) -> Tally:
     """Students for each item and concept, never mentions, and the histogram of relevance."""
     tally: Tally = Counter()
-    said = set()
+    said: set[tuple[StudentKey, tuple[str, ...]]] = set()
     for idea in ideas:
         if idea["status"] == "ok" and (key := catalogue.find(idea)):
             tally["relevance", *key, idea["relevance"]] += 1
@@ -58,7 +58,7 @@ def item_norms(tally: Tally, prompts: Mapping[CodebookKey, str | None], settings
 def concept_table(
     tally: Tally, concepts: Mapping[CodebookKey, Iterable[Concept]], settings: Scoring
 ) -> pa.Table:
-    rows = []
+    rows: list[Row] = []
     for (item, language), members in concepts.items():
         of = tally["item", item, language]
         for concept in members:
