@@ -21,13 +21,13 @@ class RememberingEncoder:
     def __init__(self):
         from ideameter.encoders.text import TextEncoder
 
-        self._encoder = TextEncoder(hub.resolve(Study().encoder.model))
-        self.dimensions = self._encoder.dimensions
+        self.real = TextEncoder(hub.resolve(Study().encoder.model))
+        self.dimensions = self.real.dimensions
         self.known = {}
 
     def encode(self, texts):
         new = sorted(set(texts) - self.known.keys())
-        self.known.update(zip(new, self._encoder.encode(new), strict=True))
+        self.known.update(zip(new, self.real.encode(new), strict=True))
         return np.array([self.known[text] for text in texts], np.float32).reshape(-1, self.dimensions)
 
 

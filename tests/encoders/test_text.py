@@ -8,14 +8,19 @@ from ideameter import InputError, Study
 from ideameter.encoders import hub
 from ideameter.encoders.text import length_batches
 
-TEXTS = ["the sun shines into the room", "Die Heizung läuft", "太阳", "a much longer answer " * 12]
+TEXTS = ["the sun shines into the room", "die heizung läuft", "太阳", "a much longer answer " * 12]
 
 
 def test_vectors_are_those_of_sentence_transformers(score_here):
     spec = hub.resolve(Study().encoder.model)
     reference = SentenceTransformer(spec.model, revision=spec.revision, device="cpu")
-    expected = reference.encode(TEXTS, normalize_embeddings=True)
+    expected = reference.encode(score_here.encoder.real.recased(TEXTS), normalize_embeddings=True)
     assert score_here.encoder.encode(TEXTS) == pytest.approx(expected, abs=1e-5)
+
+
+def test_words_get_the_capitals_that_the_encoder_knows(score_here):
+    recased = score_here.encoder.real.recased(["die tür zur heizung", "use it as a weapon", "太阳", ""])
+    assert recased == ["die Tür zur Heizung", "use it as a weapon", "太阳", ""]
 
 
 def test_the_end_of_a_long_answer_is_read(score_here):

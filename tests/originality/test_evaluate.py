@@ -8,8 +8,8 @@ from pytest import approx
 
 import ideameter
 from ideameter.cli.main import main
-from ideameter.tables.grid import read_grid
 from tests.originality.composed import as_ideas, composed_rows, with_ratings, write_rows
+from tests.tables.grids import read_grid
 
 
 def predictions_in(folder):

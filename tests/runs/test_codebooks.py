@@ -100,3 +100,22 @@ def test_a_faulty_codebook_is_named_with_its_row(use, change, message):
 def test_an_export_never_overwrites_edits(cohort_run, exported):
     with pytest.raises(InputError, match="may hold edits"):
         export_codebook(cohort_run.folder, exported)
+
+
+def test_a_common_idea_that_the_codebook_lacks_is_not_rare(use):
+    rows = [(str(n), "brick", "build a house\nheat it to warm the bed") for n in range(60)]
+    run = use(
+        pd.DataFrame({"item": ["brick"], "concept": ["build a house"]}),
+        answers(*rows, ("0", "brick", "dragon food")),
+    )
+    ideas = output(run, "ideas").groupby("text").first()
+    assert ideas.rarity.to_dict() == {"build a house": 0, "dragon food": 2, "heat it to warm the bed": 0}
+    assert "Concepts added for them: 1" in run.manifest.notes[0]
+
+
+@pytest.mark.parametrize(("languages", "stated"), [(["en", ""], "en"), (["en", "en"], ""), (["", ""], "en")])
+def test_rows_without_a_language_stand_for_all(use, languages, stated):
+    book = pd.DataFrame({"item": "Brick", "language": languages, "concept": ["building", "paperweight"]})
+    run = use(book, answers(("a", "brick", "building\npaperweight"), language=stated))
+    assert output(run, "ideas").novel.tolist() == [False, False]
+    assert not any("not used" in note for note in run.manifest.notes)

@@ -102,3 +102,7 @@ def test_real_students_outside_the_norms_are_on_their_scale(score_here, data):
         for mask in (half, ~half)
     )
     assert held_out[["fluency_z", "flexibility_z", "originality_z", "total"]].mean().abs().max() < 0.1
+
+
+def test_items_match_the_norms_however_they_are_typed(under_norms):
+    assert by_student(under_norms(answers(("a", "Bicycle?", "a bell"))))["a"]["originality_z"] is not None

@@ -158,3 +158,10 @@ def test_sharding_changes_nothing(score_here, cohort, monkeypatch):
 def test_background_data_changes_nothing(score_here, cohort, cohort_run):
     without = score_here(cohort.drop(columns=["gender", "grade"]))
     pd.testing.assert_series_equal(*(in_order(run, "student_scores").total for run in (without, cohort_run)))
+
+
+def test_german_nouns_keep_their_meaning(score_here):
+    """In lower case, the encoder takes these two for nearly the same."""
+    rows = [(str(n), "Raum", "Die Sonne scheint\nmehr Kinder im Raum") for n in range(60)]
+    ideas = output(score_here(answers(*rows, ("0", "Raum", "die tür ist zu"))), "ideas")
+    assert ideas.query("text == 'die tür ist zu'").rarity.tolist() == [2]

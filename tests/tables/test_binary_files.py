@@ -11,8 +11,8 @@ import pytest
 import xlsxwriter
 
 from ideameter.records.study import Study
-from ideameter.tables.grid import read_grid
 from ideameter.tables.responses import open_inputs
+from tests.tables.grids import read_grid
 
 HEADER = ["id", "item", "response"]
 
@@ -159,7 +159,12 @@ def test_parquet_types(read):
 
 def test_a_partitioned_folder_is_one_input(read):
     table = pa.table(
-        {"id": ["1"] * 3, "item": ["lake"] * 3, "response": ["a", "b", "c"], "school": ["007", "N/E 1", None]}
+        {
+            "id": ["1", "1", "2"],
+            "item": ["lake"] * 3,
+            "response": ["a", "b", "c"],
+            "school": ["007", "N/E 1", None],
+        }
     )
     pq.write_to_dataset(table, read.folder / "cohort", partition_cols=["school"])
     read.save("", "cohort/_SUCCESS")
@@ -182,7 +187,9 @@ def test_folders_names_and_repeats(read, caplog):
     assert "letter.docx" in caplog.text and "is read once" in caplog.text
     assert "no such file" in str(read.error(read.folder / "none.csv"))
     read.save("{}", "all/run/run.json")
-    assert "is a run" in str(read.error(read.folder / "all"))
+    read.save("id,item,response\n3,lake,sun\n", "all/run/tables/a.csv")
+    assert len(read(read.folder / "all")) == 2
+    assert "is a run" in str(read.error(read.folder / "all/run"))
 
 
 def test_an_input_can_be_sent_to_a_worker(read):

@@ -8,8 +8,8 @@ from ideameter.records.storage import Location
 from ideameter.tables import excel
 from ideameter.tables.csv_output import write_csv
 from ideameter.tables.excel import Sheet, new_workbook, write_workbook
-from ideameter.tables.grid import read_grid
 from ideameter.tables.numbers import parse_number
+from tests.tables.grids import read_grid
 
 RISKY = [
     "=1+1",

@@ -187,3 +187,24 @@ def test_ids_that_are_not_ambiguous(read):
 def test_ambiguous_files_get_a_message(read, text, study, cause):
     message = str(read.error(text, study))
     assert message.startswith("answers.csv") and cause in message
+
+
+@pytest.mark.parametrize("column", ["class", "Name", "session"])
+def test_an_id_that_an_unread_column_shows_to_be_ambiguous(read, column):
+    header = f"id,{column},item,response\n"
+    message = str(read.error(header + "1,first,lake,sun\n1,second,lake,wind\n"))
+    assert (
+        f"row 3: student 1 also answers lake in row 2, with another value in the column {column}" in message
+    )
+    assert "second" not in message
+    assert len(read(header + "1,first,lake,sun\n1,First,lake,wind\n1,second,bike,bell\n")) == 3
+
+
+def test_a_school_on_the_first_row_only(read):
+    message = str(read.error("id,school,item,response\n1,North,lake,sun\n1,,lake,wind\n"))
+    assert "row 3: the school is empty, but row 2 gives one" in message
+
+
+def test_a_missing_code_in_a_wide_file(read):
+    text = "id,lake_1,lake_2\n" + "".join(f"{n},sun,-99\n" for n in range(6))
+    assert "-99 stands in 6 answer cells" in str(read.error(text))

@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from ideameter.tables.grid import read_grid
+from tests.tables.grids import read_grid
 
 HEADER = "id,item,response\n"
 CLEAN = HEADER + '007,lake,"sun, wind"\n8,lake,NA\n9,lake,None\n'

@@ -34,13 +34,13 @@ class TextEncoder:
         self._network = for_inference(network, self._device)
 
     def encode(self, texts: Sequence[str]) -> NDArray[np.float32]:
-        """Vectors of shape (len(texts), dimensions). Each distinct text is encoded once."""
+        """Vectors of shape (len(texts), dimensions) for normalised texts. Each distinct one is encoded once."""
         distinct = sorted(set(texts))
         sums = np.zeros((len(distinct), self.dimensions), np.float32)
         if not distinct:
             return sums
         tokens = self._tokenizer(
-            distinct, truncation=True, max_length=_WINDOW_TOKENS, return_overflowing_tokens=True
+            self.recased(distinct), truncation=True, max_length=_WINDOW_TOKENS, return_overflowing_tokens=True
         )
         windows, owners = tokens["input_ids"], np.array(tokens["overflow_to_sample_mapping"])
         for batch in length_batches([len(window) for window in windows], _BATCH_TOKENS[self._device.type]):
@@ -48,6 +48,22 @@ class TextEncoder:
         row = {text: index for index, text in enumerate(distinct)}
         vectors: NDArray[np.float32] = sums / np.linalg.norm(sums, axis=1, keepdims=True)
         return vectors[[row[text] for text in texts]]
+
+    def recased(self, texts: Sequence[str]) -> list[str]:
+        """Give lower-case words the capital that the encoder knows them by. It reads `tür` as Turkish, not `Tür`.
+
+        Stored norms hold vectors of texts in this form, so a change here needs a new format version.
+        """
+        words = sorted({word for text in texts for word in text.split()})
+        forms = [form for word in words for form in (word, word.capitalize())] or [""]
+        pieces = [len(ids) for ids in self._tokenizer(forms, add_special_tokens=False)["input_ids"]]
+        capitals = {
+            word: word.capitalize()
+            for word, lower, upper in zip(words, pieces[::2], pieces[1::2], strict=False)
+            # A plain word that is known both ways, as most English ones are, stays as it is.
+            if upper <= lower and not (lower == 1 and word.isascii())
+        }
+        return [" ".join(capitals.get(word, word) for word in text.split()) for text in texts]
 
     @torch.inference_mode()
     def _token_sums(self, windows: list[list[int]]) -> NDArray[np.float32]:

@@ -18,7 +18,7 @@ from ideameter.records.study import Study
 from ideameter.runs.run import Run
 from ideameter.scoring.ideas import prepare_ideas
 from ideameter.tables.cells import listed
-from ideameter.tables.columns import clean_label, find_columns, holds_ready_ideas
+from ideameter.tables.columns import clean_label, find_columns, holds_ready_ideas, study_prompt
 from ideameter.tables.files import list_inputs
 from ideameter.tables.grid import Grid
 from ideameter.tables.responses import open_inputs
@@ -66,7 +66,7 @@ def _from_run(run: Run) -> Iterator[pa.Table]:
         rows = ideas.to_pylist()
         for row in rows:
             item, student = settings.items.get(row["item"]), background[student_key(row)]
-            prompt = (item and item.prompt_in(row["language"])) or " / ".join(wordings.get(row["item"], []))
+            prompt = study_prompt(item, row["language"]) or " / ".join(wordings.get(row["item"], []))
             row.update(prompt=prompt or None, grade=student["grade"], gender=student["gender"])
         yield pa.Table.from_pylist(rows, _WITH_STATUS)
 

@@ -1,7 +1,6 @@
 """`ratings plan`, `ratings fit` and `ratings pick`. They need no Ray."""
 
 import logging
-import os
 from collections.abc import Sequence
 from dataclasses import asdict
 from typing import Literal
@@ -26,7 +25,7 @@ from ideameter.ratings.result import GOOD, RatingFit
 from ideameter.ratings.scale import Scale
 from ideameter.ratings.sheets import Briefing
 from ideameter.records.errors import InputError
-from ideameter.records.storage import Location, Place
+from ideameter.records.storage import Location, Place, as_list
 from ideameter.records.study import Study, StudySource
 from ideameter.records.text import normalise
 from ideameter.report.ratings import fit_page, plan_page
@@ -78,7 +77,7 @@ def plan_ratings(
     pool = (
         planning.numbered_ideas(ideas)
         if isinstance(ideas, int)
-        else read_pool(_listed(ideas), settings, language)
+        else read_pool(as_list(ideas), settings, language)
     )
     n_ideas = len(pool["idea_code"].unique())
     planning.require_size(n_ideas)
@@ -131,14 +130,14 @@ def fit_ratings(
     """
     if irt not in (*CURVES, "best") or off_scale not in ("auto", "skip", "stop"):
         raise InputError("irt must be grm, gpcm or best, and off_scale must be auto, skip or stop.")
-    settings, places = Study.load(study), _listed(files)
+    settings, places = Study.load(study), as_list(files)
     rated = read_rated(
         places,
         settings,
         scale=Scale.parse(scale) if scale else None,
         off_scale=off_scale,
         rater_columns=raters,
-        plans=_listed(plans),
+        plans=as_list(plans),
     )
     names = listed([Location.of(place).name for place in places], 5)
     if rated.ratings is None:
@@ -188,8 +187,8 @@ def pick_ratings(
     _require_between("--seed", seed, 0, 2**32)
     if not target.name.lower().endswith(".csv"):
         raise InputError(f"{target}: the picks are written as CSV. Name a file that ends in .csv after -o.")
-    pool = first_copies(read_pool(_listed(ideas), settings, language))
-    known = read_rated(_listed(rated), settings) if rated else _partly_rated(_listed(ideas), settings)
+    pool = first_copies(read_pool(as_list(ideas), settings, language))
+    known = read_rated(as_list(rated), settings) if rated else _partly_rated(as_list(ideas), settings)
     done = rated_texts(known, pool) if known else {}
     unrated = np.flatnonzero([code not in done for code in pool["idea_code"].to_pylist()])
     uncertain = most_uncertain(known, count) if known else None
@@ -210,10 +209,6 @@ def pick_ratings(
             write_csv(draft / name, uncertain)
             log.info("%s lists the rated ideas with the largest standard errors.", name)
     return picked
-
-
-def _listed(places: Places) -> list[Place]:
-    return [places] if isinstance(places, str | os.PathLike | Location) else list(places)
 
 
 def _require_between(name: str, value: float, low: float, high: float) -> None:

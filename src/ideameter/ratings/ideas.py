@@ -10,7 +10,7 @@ from ideameter.records.students import Row
 from ideameter.records.study import Columns, Reading, Study
 from ideameter.records.text import digest, normalise
 from ideameter.tables.cells import BrokenCell
-from ideameter.tables.columns import clean_label
+from ideameter.tables.columns import clean_label, study_prompt
 from ideameter.tables.grid import Grid, open_grid
 
 LABELS = ("student_id", "school", "wave", "item", "prompt", "text", "form", "language", "grade", "gender")
@@ -85,5 +85,5 @@ def describe(grid: Grid, row: int, cells: list[str], columns: dict[str, int], st
             idea[role] = clean_label(role, cell) or idea[role]
     idea["item"] = idea["item"] or idea["prompt"]
     if item := study.items.get(idea["item"]):
-        idea["prompt"] = item.prompt_in(idea["language"]) or idea["prompt"]
+        idea["prompt"] = study_prompt(item, idea["language"]) or idea["prompt"]
     return idea

@@ -7,6 +7,9 @@ from pydantic import BaseModel
 from ideameter.records.formats import Stored
 from ideameter.records.study import Study
 
+#: The file that stands in a run's folder until `run.json` does.
+UNFINISHED = "UNFINISHED.json"
+
 
 class EncoderSpec(BaseModel, frozen=True):
     """Everything that decides which vector a text gets."""

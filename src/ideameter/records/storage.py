@@ -3,7 +3,7 @@
 import hashlib
 import json
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -100,10 +100,6 @@ class Location:
     def read_table(self, columns: list[str] | None = None) -> pa.Table:
         with self.open() as file:
             return pq.ParquetFile(file).read(columns)
-
-    def read_batches(self, columns: list[str] | None = None) -> Iterator[pa.RecordBatch]:
-        with self.open() as file:
-            yield from pq.ParquetFile(file).iter_batches(columns=columns)
 
     def write_table(self, table: pa.Table) -> None:
         with self.create() as file:

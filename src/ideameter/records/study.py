@@ -50,9 +50,6 @@ class Item(Section):
     given: bool = False
     """Every student was given it, so no answer scores 0 and is not missing."""
 
-    def prompt_in(self, language: str | None) -> str | None:
-        return self.prompt.get(language or "") if isinstance(self.prompt, dict) else self.prompt
-
 
 class Reading(Section):
     """How to read the input files, where they leave it open."""

@@ -18,6 +18,7 @@ from ideameter.report.pages import render
 from ideameter.report.reading import Table
 from ideameter.report.student_tables import GROUPINGS, Students, tally_students
 from ideameter.runs.run import Run
+from ideameter.tables.columns import study_prompt
 from ideameter.tables.csv_output import write_csv
 
 _LABELS = {
@@ -154,7 +155,7 @@ def _section(
 def _prompts(manifest: Manifest, item: str, language: str | None) -> list[str]:
     settings = manifest.settings.items.get(item)
     wordings = manifest.prompts.get(item, [])
-    prompt = settings.prompt_in(language) if settings else None
+    prompt = study_prompt(settings, language)
     return [prompt] if prompt in wordings else [wording for wording in wordings if wording != item]
 
 

@@ -3,12 +3,11 @@
 from collections import Counter
 
 from ideameter.records.errors import InputError
-from ideameter.records.manifest import Manifest
+from ideameter.records.manifest import UNFINISHED, Manifest
 from ideameter.records.storage import Location
 from ideameter.runs.run import Run
 from ideameter.scoring.norming import Tally
 
-_UNFINISHED = "UNFINISHED.json"
 _STAGES = "stages"
 #: The one stage that outlives the run, so that nothing later has to encode again.
 _KEPT_STAGE = "encode"
@@ -31,8 +30,8 @@ class RunFolder:
         remedy = "Choose another folder after -o, or delete this one."
         if self.folder.exists() and not self.folder.is_folder():
             raise InputError(f"{self.folder}: this is a file, and a run needs a folder. Choose another name.")
-        if (self.folder / _UNFINISHED).exists():
-            if self._read(self.folder / _UNFINISHED) is not None:
+        if (self.folder / UNFINISHED).exists():
+            if self._read(self.folder / UNFINISHED) is not None:
                 return None
             raise InputError(
                 f"{self.folder}: it holds an unfinished run of other input or settings. {remedy}"
@@ -48,11 +47,11 @@ class RunFolder:
 
     def begin(self) -> None:
         note = "This run is not finished. Repeat its command to continue it."
-        (self.folder / _UNFINISHED).write_json({"run_id": self.run_id, "note": note})
+        (self.folder / UNFINISHED).write_json({"run_id": self.run_id, "note": note})
 
     def finish(self, manifest: Manifest) -> None:
         manifest.save(self.folder)
-        (self.folder / _UNFINISHED).delete()
+        (self.folder / UNFINISHED).delete()
         for name in {
             file.path.removeprefix(self.stage("").path).split("/")[0] for file in self.stage("").files()
         }:
@@ -62,7 +61,7 @@ class RunFolder:
     def abandon(self) -> None:
         """Remove a run that failed while reading, so that the corrected input can use the folder."""
         (self.folder / _STAGES).delete()
-        (self.folder / _UNFINISHED).delete()
+        (self.folder / UNFINISHED).delete()
 
     def result(self, stage: str, job: int) -> Tally | None:
         """What a finished job counted, or None if it has yet to run."""

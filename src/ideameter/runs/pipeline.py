@@ -80,10 +80,11 @@ class Pipeline:
         return norms
 
     def _own_norms(self, ingested: Tally) -> Norms:
+        """Adds what fitting counted to `ingested`."""
         plan, stages, settings = self._plan, self._stages, self._plan.study.scoring
         keys = sorted((key[1], key[2]) for key in ingested if key[0] == "ok")
         with self._stage("fit", "Finding concepts and categories"):
-            self._map("fit", partial(stages.fit, keys), len(keys))
+            ingested.update(self._map("fit", partial(stages.fit, keys), len(keys)))
         counts = self._assign(keys)
         with self._stage("count", "Making norms"):
             card = NormsCard(

@@ -12,10 +12,10 @@ from ideameter.originality.card import ModelCard
 from ideameter.records.errors import InputError
 from ideameter.records.manifest import EncoderSpec, ModelRecord
 from ideameter.records.storage import Location, Place
-from ideameter.records.study import Encoder, Study
+from ideameter.records.study import Encoder, Scoring, Study
 from ideameter.records.text import digest, normalise
 from ideameter.runs.survey import Survey, survey
-from ideameter.scoring.assignment import own_key
+from ideameter.scoring.assignment import Catalogue, own_key
 from ideameter.scoring.authored import Entry
 from ideameter.scoring.codebook import CodebookKey
 from ideameter.scoring.codebook_file import read_codebook
@@ -93,6 +93,7 @@ def make_plan(
         prompts = _usual_prompts(found, study)
         authored, notes = _authored(codebook, list(prompts)) if codebook else ({}, [])
         encoder, given_norms = hub.resolve(study.encoder.model, study.encoder.revision), None
+    notes += [note for file in files for note in file.layout.notes]
     return Plan(
         Location.of(output), files, found, study, encoder, given_norms, prompts, authored, rating_model, notes
     )
@@ -125,7 +126,8 @@ def _check_against(norms: Norms, folder: Location, found: Survey, study: Study) 
         raise InputError(
             f"{first.place}: the norms in {folder} lack the item {_label((first.item, first.language or ''))}, "
             f"and every other item of the input. They have {listed([_label(key) for key in norms.items])}. "
-            "Make the items' names and languages match, or score without --norms."
+            "Make the items' names and languages match, or score without --norms. Norms that state no language "
+            "fit only input that states none; make them again with defaults.language in the study."
         )
     notes = [
         f"{sighting.place}: item {sighting.item} is worded differently in the norms ('{wording}'). "
@@ -151,15 +153,23 @@ def _check_against(norms: Norms, folder: Location, found: Survey, study: Study) 
 def _authored(place: Place, keys: list[CodebookKey]) -> tuple[dict[CodebookKey, list[Entry]], list[str]]:
     """The file's entries for each codebook of this cohort, and notes on what does not match."""
     books, name = read_codebook(place), Location.of(place).name
-    sources = {key: key if key in books else (key[0], "") for key in keys}
-    authored = {key: books[source] for key, source in sources.items() if source in books}
+    catalogue = Catalogue(books, Scoring())
+    sources = {}
+    for item, language in keys:
+        # Rows with no language stand for all.
+        stated = (
+            language if language in catalogue.languages(item) or "" not in catalogue.languages(item) else ""
+        )
+        sources[item, language] = catalogue.find({"item": item, "language": stated})
+    authored = {key: books[source] for key, source in sources.items() if source}
     if not authored:
         raise InputError(
             f"{name}: the codebook has the items {listed([_label(key) for key in books])}, but the input has "
             f"{listed([_label(key) for key in keys])}. Make the items' names and languages match."
         )
     notes = []
-    if unused := [_label(key) for key in books if key not in sources.values()]:
+    used = {key for source in sources.values() if source for key in (source, (source[0], ""))}
+    if unused := [_label(key) for key in books if key not in used]:
         notes.append(f"{name}: the input has no answers to {listed(unused)}, so those rows are not used.")
     if learned := [_label(key) for key in keys if key not in authored]:
         notes.append(f"{name} lacks {listed(learned)}, so their concepts are learned from the cohort.")

@@ -35,7 +35,7 @@ def describe_run(plan: Plan, norms: Norms, tally: Tally) -> Manifest:
         inputs=plan.survey.inputs,
         counts=_counts(plan, tally),
         prompts=plan.survey.prompts(),
-        notes=[*plan.notes, *_item_notes(plan, tally), *_model_notes(tally)],
+        notes=[*plan.notes, *_codebook_notes(tally), *_item_notes(plan, tally), *_model_notes(tally)],
         timings={},
     )
 
@@ -57,6 +57,15 @@ def _counts(plan: Plan, tally: Tally) -> Counts:
         students=tally["students",],
         items=len(given | {sighting.item for sighting in plan.survey.sightings}),
     )
+
+
+def _codebook_notes(tally: Tally) -> list[str]:
+    if not (added := tally["concepts added",]):
+        return []
+    return [
+        f"The codebook lacked common ideas, which would have counted as rare. Concepts added for them: {added}. "
+        "`ideameter codebook export` shows them."
+    ]
 
 
 def _item_notes(plan: Plan, tally: Tally) -> list[str]:

@@ -18,7 +18,7 @@ from ideameter.runs.folder import RunFolder, part_name
 from ideameter.runs.plan import Plan
 from ideameter.scoring import norming
 from ideameter.scoring.assignment import Assigner, Catalogue, own_key
-from ideameter.scoring.authored import label_as_written
+from ideameter.scoring.authored import label_as_written, with_common_ideas
 from ideameter.scoring.calibration import size_bonus
 from ideameter.scoring.codebook import Codebook, CodebookKey
 from ideameter.scoring.ideas import NOT_ANSWERED, prepare_ideas
@@ -77,15 +77,17 @@ class Stages:
         others = (self.store.stage("encode") / OTHER_TEXTS).read_table()
         vectors = dict(zip(others["normalised"].to_pylist(), vectors_of(others), strict=True))
         sample = Sample(self._sample(key))
-        if key in self.plan.authored:
-            examples = label_as_written(sample.examples, self.plan.authored[key], vectors)
-        else:
-            examples = learn_concepts(sample, settings)
-        prompt = vectors[normalise(self.plan.prompts[key] or key[0])]
-        Codebook(key, examples, prompt, settings.concept_similarity, size_bonus(sample, settings)).save(
-            self.codebooks
+        entries = self.plan.authored.get(key)
+        examples = (
+            label_as_written(sample.examples, entries, vectors)
+            if entries
+            else learn_concepts(sample, settings)
         )
-        return Counter()
+        prompt = vectors[normalise(self.plan.prompts[key] or key[0])]
+        codebook = Codebook(key, examples, prompt, settings.concept_similarity, size_bonus(sample, settings))
+        complete = with_common_ideas(codebook, sample, settings) if entries else codebook
+        complete.save(self.codebooks)
+        return Counter({("concepts added",): len(complete.concepts) - len(codebook.concepts)})
 
     def _sample(self, key: CodebookKey) -> pa.Table:
         """The item's ok ideas from the students with the lowest hashes."""

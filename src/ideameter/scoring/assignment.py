@@ -8,7 +8,7 @@ import pyarrow as pa
 
 from ideameter.records.students import Row, StudentKey, student_key
 from ideameter.records.study import Scoring
-from ideameter.records.text import digest
+from ideameter.records.text import digest, normalise
 from ideameter.records.vectors import Vectors, vectors_of
 from ideameter.scoring.codebook import Codebook, CodebookKey, merge_own
 from ideameter.scoring.naming import shortened
@@ -33,14 +33,22 @@ class Catalogue:
 
     def __init__(self, keys: Iterable[CodebookKey], settings: Scoring) -> None:
         self._settings = settings
-        self.languages: dict[str, list[str]] = {}
+        self._languages: dict[str, list[str]] = {}
         for item, language in sorted(keys):
-            self.languages.setdefault(item, []).append(language)
+            self._languages.setdefault(item, []).append(language)
+        self._spellings = {normalise(item): item for item in self._languages}
 
     def find(self, row: Row) -> CodebookKey | None:
         item, stated = own_key(row, self._settings)
-        language = stated_or_only(stated, self.languages.get(item, []))
-        return None if language is None else (item, language)
+        language = stated_or_only(stated, self.languages(item))
+        return None if language is None else (self._spelt(item), language)
+
+    def languages(self, item: str) -> list[str]:
+        return self._languages.get(self._spelt(item), [])
+
+    def _spelt(self, item: str) -> str:
+        """Next year's file may have `Brick?` for `brick`."""
+        return item if item in self._languages else self._spellings.get(normalise(item), item)
 
 
 class Assigner:

@@ -1,15 +1,20 @@
 """Codebooks that people wrote or edited."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pyarrow as pa
 
+from ideameter.records.study import Scoring
 from ideameter.records.text import digest, normalise
 from ideameter.records.vectors import Vectors, vectors_of, with_vectors
-from ideameter.scoring.codebook import EXAMPLES
+from ideameter.scoring.codebook import EXAMPLES, Codebook
+from ideameter.scoring.ideas import most_common
+from ideameter.scoring.learning import learn_concepts
+from ideameter.scoring.naming import made_unique
+from ideameter.scoring.sample import Sample
 
 
 @dataclass(frozen=True)
@@ -53,3 +58,32 @@ def _concept_ids(entries: Sequence[Entry]) -> dict[str, str]:
             ids[concept] = group
             taken.add(group)
     return {concept: ids.get(concept) or digest("split", concept)[:12] for _, concept in sizes}
+
+
+def with_common_ideas(written: Codebook, sample: Sample, settings: Scoring) -> Codebook:
+    """Add learned concepts for common ideas that match nothing written. As novel ones they would count as rare."""
+    students = sample.student_of.max() + 1
+    if students < settings.fewest_in_form:
+        return written
+    learned = learn_concepts(sample, settings).drop_columns("vector").to_pylist()
+    matches = written.assign([row["normalised"] for row in learned], vectors_of(sample.examples))
+    unmatched: dict[str, list[int]] = defaultdict(list)
+    for index, match in enumerate(matches):
+        if match.concept is None:
+            unmatched[learned[index]["concept"]].append(index)
+
+    rows = {row["normalised"]: row for row in written.examples.drop_columns("vector").to_pylist()}
+    taken = [concept.name for concept in written.concepts.values()]
+    for name, members in zip(
+        made_unique([*taken, *unmatched])[len(taken) :], unmatched.values(), strict=True
+    ):
+        givers = len(set(sample.student_of[np.isin(sample.example_of, members)]))
+        if givers > 1 and givers / students >= settings.rare_below:
+            concept_id = digest("added", learned[members[0]]["normalised"])[:12]
+            category = most_common([matches[index].category for index in members])
+            for index in members:
+                rows[learned[index]["normalised"]].update(
+                    group=concept_id, concept_id=concept_id, concept=name, category=category
+                )
+    examples = with_vectors(pa.Table.from_pylist(list(rows.values()), EXAMPLES), vectors_of(written.examples))
+    return replace(written, examples=examples)

@@ -9,7 +9,7 @@ from ideameter.records.study import Columns, Study
 from ideameter.records.text import normalise
 from ideameter.scoring.authored import Entry
 from ideameter.scoring.codebook import Codebook, CodebookKey
-from ideameter.scoring.naming import name_key
+from ideameter.scoring.naming import folded
 from ideameter.tables.columns import clean_label
 from ideameter.tables.grid import open_grid
 
@@ -50,7 +50,7 @@ def read_codebook(place: Place) -> dict[CodebookKey, list[Entry]]:
     """Entries by item and language; an empty language stands for all."""
     # Naming the columns lets the reader find the right sheet and the header row.
     grid = open_grid(Location.of(place), Study(columns=Columns(item="item", response="concept")))
-    header = [name_key(name) for name in grid.header]
+    header = [folded(name) for name in grid.header]
     for name in ("item", "concept"):
         if name not in header:
             raise InputError(
@@ -70,14 +70,15 @@ def read_codebook(place: Place) -> dict[CodebookKey, list[Entry]]:
         books[key][number] = row
     if not books:
         raise InputError(f"{grid.source}: the codebook has no rows. Add a row for each concept or example.")
-    return {key: _entries(rows, grid.source) for key, rows in books.items()}
+    return {key: _entries(books.get((key[0], ""), {}) | rows, grid.source) for key, rows in books.items()}
 
 
 def _entries(rows: dict[int, dict[str, str]], source: str) -> list[Entry]:
+    rows = {number: dict(row) for number, row in sorted(rows.items())}
     for column in ("concept", "category"):
         spellings: dict[str, str] = {}
         for row in rows.values():
-            row[column] = spellings.setdefault(name_key(row[column]), row[column])
+            row[column] = spellings.setdefault(folded(row[column]), row[column])
     for row in rows.values():
         row["example"] = row["example"] or row["concept"]
         row["normalised"] = normalise(row["example"])

@@ -73,14 +73,14 @@ def made_unique(names: Sequence[str]) -> list[str]:
     unique = []
     for name in names:
         candidate, number = name, 1
-        while name_key(candidate) in taken:
+        while folded(candidate) in taken:
             number += 1
             candidate = f"{name} ({number})"
-        taken.add(name_key(candidate))
+        taken.add(folded(candidate))
         unique.append(candidate)
     return unique
 
 
-def name_key(name: str) -> str:
+def folded(name: str) -> str:
     """Names that differ only in case or spacing are one name."""
     return " ".join(name.split()).casefold()

@@ -83,10 +83,11 @@ def _standardise(row: Row, key: CodebookKey | None, norms: Norms) -> str | None:
         return _lacking(row, norms)
     item, minimum = norms.items[key], norms.card.scoring.min_students
     if item.students < minimum:
-        return (
-            f"no rarity, originality or total: {item.students} of the {minimum} students needed gave an idea. "
-            "Score with --norms from a larger cohort, or lower scoring.min_students in the study"
-        )
+        remedy = "Score with --norms from a larger cohort, or lower scoring.min_students in the study"
+        if not item.language and len(norms.catalogue.languages(item.item)) > 1:
+            remedy = "Only these rows state no language: fill it in, or set defaults.language in the study"
+        cause = f"{item.students} of the {minimum} students needed gave an idea"
+        return f"no rarity, originality or total: {cause}. {remedy}"
     form = stated_or_only(row["form"] or "", item.forms)
     if form is None:
         return (
@@ -107,11 +108,11 @@ def _standardise(row: Row, key: CodebookKey | None, norms: Norms) -> str | None:
 
 
 def _lacking(row: Row, norms: Norms) -> str:
-    languages = norms.catalogue.languages.get(row["item"])
-    if languages is None:
+    languages = norms.catalogue.languages(row["item"])
+    if not languages:
         return (
-            "no normed scores: the norms lack this item. Check its name, or make norms from a cohort that "
-            "answered it"
+            "no normed scores: the norms lack this item, as none of their students gave an idea for it. Check "
+            "its name, or make norms from a cohort that answered it"
         )
     return (
         f"no normed scores: the norms lack this item in {_named('language', row['language'])}. They have "

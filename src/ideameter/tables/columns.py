@@ -4,7 +4,7 @@ import difflib
 import re
 
 from ideameter.records.errors import InputError
-from ideameter.records.study import Columns
+from ideameter.records.study import Columns, Item
 from ideameter.tables.cells import column_letters, listed, shown
 from ideameter.tables.exports import name_key
 from ideameter.tables.grid import Grid, tidy
@@ -103,3 +103,12 @@ def require_single(grid: Grid, same_name: list[int]) -> None:
             f"{grid.source}: the columns {' and '.join(map(column_letters, same_name[:2]))} are both named "
             f"{shown(grid.header[same_name[0]])}. Rename or delete one."
         )
+
+
+def study_prompt(item: Item | None, language: str | None) -> str | None:
+    """The study's wording of an item in a language or, where none is stated, its only wording."""
+    if item is None or not isinstance(item.prompt, dict):
+        return item.prompt if item else None
+    if not language and len(item.prompt) == 1:
+        return next(iter(item.prompt.values()))
+    return {clean_label("language", name): text for name, text in item.prompt.items()}.get(language or "")

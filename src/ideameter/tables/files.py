@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 
 from ideameter.records.errors import InputError
-from ideameter.records.manifest import Manifest
+from ideameter.records.manifest import UNFINISHED, Manifest
 from ideameter.records.storage import Location, Place
 from ideameter.tables.cells import listed
 from ideameter.tables.grid import FORMATS, SUFFIXES, data_files, has_suffix
@@ -32,7 +32,7 @@ def _expand(place: Location) -> list[Location]:
         return [place]
     files = data_files(place)
     for file in files:
-        if file.name == Manifest.file_name:
+        if file.name in (Manifest.file_name, UNFINISHED):
             raise InputError(
                 f"{file.parent}: this folder is a run, which holds scores as well as answers. "
                 f"Give the files with the answers, or {file.parent / 'ideas'}."

@@ -9,7 +9,8 @@ from dataclasses import dataclass, field
 from itertools import islice
 
 from ideameter.records.errors import InputError
-from ideameter.records.storage import Location, Place
+from ideameter.records.manifest import UNFINISHED, Manifest
+from ideameter.records.storage import Location
 from ideameter.records.study import Reading, Study
 from ideameter.tables.cells import MAX_CELL, MAX_COLUMNS, Record, Table, column_letters, listed, shown
 from ideameter.tables.delimited import open_delimited
@@ -103,13 +104,8 @@ class Grid:
                 )
 
 
-def read_grid(place: Place, reading: Reading = Reading()) -> Grid:  # noqa: B008
-    """A file, or a folder of Parquet files, of which nothing is known but how to read it."""
-    return open_grid(Location.of(place), Study(reading=reading))
-
-
 def open_grid(location: Location, study: Study, source: str | None = None) -> Grid:
-    """The same where a study may name columns, which helps to find the header."""
+    """A file, or a folder of Parquet files. The columns that the study names help to find the header."""
     source, names = source or location.name, Names(study)
     table, others = _choose(source, _open(location, study.reading, names), study.reading, names)
     head = [] if table.header is not None else _head(table)
@@ -137,9 +133,19 @@ def open_grid(location: Location, study: Study, source: str | None = None) -> Gr
 
 
 def data_files(folder: Location) -> list[Location]:
-    """A folder's files, without hidden ones, markers and Excel's lock files."""
+    """A folder's files, without hidden ones, markers, Excel's lock files and runs written into it."""
     hidden = re.compile(r"/(\.|~\$|_(?![^/]*\.(csv|tsv|xlsx|sav|jsonl)$)|__MACOSX)", re.IGNORECASE)
-    return [file for file in folder.files() if not hidden.search(file.path.removeprefix(folder.path))]
+    files = folder.files()
+    runs = tuple(
+        f"{file.parent}/"
+        for file in files
+        if file.name in (Manifest.file_name, UNFINISHED) and file.parent != folder
+    )
+    return [
+        file
+        for file in files
+        if not (hidden.search(file.path.removeprefix(folder.path)) or file.path.startswith(runs))
+    ]
 
 
 def has_suffix(file: Location, suffixes: tuple[str, ...]) -> bool:

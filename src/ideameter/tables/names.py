@@ -42,6 +42,11 @@ USUAL_NAMES = {
     "grade": ("grade", "gradelevel yeargroup klassenstufe jahrgangsstufe 年级"),
     "gender": ("gender", "sex geschlecht 性别"),
 }
+#: Columns that are never kept, but show that one id stands for two students or two sittings.
+WITNESSES = frozenset(
+    "name firstname lastname surname fullname studentname vorname nachname 姓名 class classid klasse 班级 "  # noqa: SIM905
+    "session sitting occasion prepost year cohort sitzung jahr".split()
+)
 _NUMBERED = re.compile(r"(?P<stem>.*?[^\W\d_](?:\d*(?=[_. -]))?)(?P<gap>[_. -]*)(?P<number>\d{1,3})")
 
 

@@ -16,6 +16,7 @@ _LABELS = (
     r"|contact|kontakt|parents?|mother|father|guardian|sibling|friend|eltern|mutter|vater|freund(in)?|recipient"
     r"|student|pupil|child|participant|schüler|kind|rater|coder|comments?|feedback|notes?|remarks?|kommentar"
     r"|anmerkung(en)?|bemerkung(en)?|diagnosis|diagnose|medication|religion|ethnicity|nationality|consent|token"
+    r"|allerg\w+|hobb(y|ys|ies)|carer|betreuer\w*|erziehungsberechtigte\w*"
 )
 _CHINESE = (
     "姓名|名字|邮箱|邮件|电话|手机号|地址|住址|学号|身份证|生日|出生|年龄|性别"
@@ -29,7 +30,7 @@ _IN_SENTENCE = re.compile(
     rf"|[你您]的?(\w\w)?({_CHINESE})\w{{0,6}}\W*$|叫什么|住在哪",
     re.IGNORECASE,
 )
-_FULL_NAME = re.compile(r"[^\W\d]{2,}([ -][^\W\d]{2,}){1,2}")
+_FULL_NAME = re.compile(r"[^\W\d]{2,}((,? |-)[^\W\d]{2,}){1,2}")
 _CONTACT = re.compile(
     r"[^@\s]{1,64}@[^@\s]{1,200}\.\w+|(\d{1,3}\.){3}\d{1,3}(\(.*)?|[\da-f]*(:[\da-f]*){3,7}|https?://\S+"
 )

@@ -1,7 +1,8 @@
 """Input files as streams of responses."""
 
 import logging
-from collections import Counter
+import re
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import islice
@@ -21,7 +22,8 @@ from ideameter.tables.layout import Layout, find_layout
 from ideameter.tables.rows import RowReader, two_spellings
 
 _BATCH_ROWS = 8192
-_MANY_NA, _MANY_NA_SHARE = 5, 0.05
+_MISSING_CODE = re.compile(r"NA|NaN|-\d{1,3}|9{2,3}")
+_MANY_CODES, _MANY_CODES_SHARE = 5, 0.05
 _log = logging.getLogger(__name__)
 
 
@@ -57,7 +59,7 @@ class ResponseFile:
     def _responses(self, tally: Tally) -> Iterator[Row]:
         grid = open_grid(self.location, self.study, self.source)
         reader = RowReader(grid, self.layout, self.study)
-        marked: list[int] = []
+        marked: dict[str, list[int]] = defaultdict(list)
         for number, cells in grid.rows(tally.rows_left_out):
             outcome = reader.read(number, cells)
             if isinstance(outcome, str):
@@ -65,22 +67,26 @@ class ResponseFile:
             else:
                 tally.rows_used += 1
                 tally.responses += len(outcome)
-                marked += [number for response in outcome if response["response"] == "NA"]
+                for response in outcome if self.layout.items else ():
+                    if _MISSING_CODE.fullmatch(response["response"]):
+                        marked[response["response"]].append(number)
                 yield from outcome
         tally.rows = tally.rows_used + tally.rows_left_out.total()
         tally.spellings = {key: first for key, first in reader.spellings.items() if key[0] != "student_id"}
         tally.spellings |= {("item", normalise(item)): (item, 1) for item in self.layout.items}
-        self._refuse_many_na(marked, tally)
+        self._refuse_missing_codes(marked, tally)
 
-    def _refuse_many_na(self, rows: list[int], tally: Tally) -> None:
-        """R writes NA into empty cells. Read as answers, they would score 0 on items that were never given."""
-        undecided = self.layout.items and "missing" not in self.study.reading.model_fields_set
-        if undecided and len(rows) >= max(_MANY_NA, _MANY_NA_SHARE * tally.responses):
-            raise InputError(
-                f"{self.source}, row {rows[0]}: NA stands in {len(rows):,} answer cells, and may mark empty ones. "
-                "If so, put `reading: {missing: [NA]}` in a study file; if students typed it, "
-                "`reading: {missing: []}`."
-            )
+    def _refuse_missing_codes(self, marked: dict[str, list[int]], tally: Tally) -> None:
+        """Read as answers, R's NA or a -99 in a wide file would score 0 on items that were never given."""
+        if "missing" in self.study.reading.model_fields_set:
+            return
+        for code, rows in marked.items():
+            if len(rows) >= max(_MANY_CODES, _MANY_CODES_SHARE * tally.responses):
+                raise InputError(
+                    f"{self.source}, row {rows[0]}: {code} stands in {len(rows):,} answer cells, and may mark "
+                    f"empty ones. If so, put `reading: {{missing: [{code}]}}` in a study file; if students typed "
+                    "it, `reading: {missing: []}`."
+                )
 
 
 def require_consistent(files: Sequence[tuple[ResponseFile, Tally]]) -> None:

@@ -7,13 +7,14 @@ from typing import NoReturn
 from ideameter.records import schemas
 from ideameter.records.errors import InputError
 from ideameter.records.students import Row, student_key, student_name
-from ideameter.records.study import Item, Study
+from ideameter.records.study import Study
 from ideameter.records.text import normalise
 from ideameter.tables.cells import MAX_ANSWER, BrokenCell, DateCell, shown
-from ideameter.tables.columns import clean_label
+from ideameter.tables.columns import clean_label, study_prompt
 from ideameter.tables.exports import name_key
 from ideameter.tables.grid import Grid
 from ideameter.tables.layout import Layout
+from ideameter.tables.names import WITNESSES
 
 #: What Excel leaves, even in a CSV file, of text that it took for a formula.
 _EXCEL_ERRORS = {"#NAME?", "#VALUE!", "#REF!", "#DIV/0!", "#NUM!", "#WERT!", "#BEZUG!", "#ZAHL!"}
@@ -51,6 +52,14 @@ class RowReader:
         self._prompts: dict[tuple[str, str | None], str | None] = {}
         self.spellings: dict[tuple[str, ...], tuple[str, int]] = {}
         self._students: dict[tuple[str, ...], int] = {}
+        self._witnesses = [
+            i
+            for i, key in enumerate(map(name_key, grid.header))
+            if key in WITNESSES and i not in layout.roles.values()
+        ]
+        self._witnessed: dict[int, tuple[int, int]] = {}
+        self._key_roles = [role for role in ("school", "wave") if role in layout.roles]
+        self._key_rows: dict[tuple[str, str, bool], int] = {}
         self._id_pairs: dict[tuple[object, ...], tuple[str, int]] = {}
 
     def read(self, number: int, cells: list[str]) -> list[Row] | str:
@@ -76,6 +85,7 @@ class RowReader:
                     self._refuse_empty(role, row["source_row"])
                 return f"no {role} and no answer"
         self._note_student(row, cells)
+        self._require_one_sitting(row, cells)
         if row["item"] in self._items:
             stated = self._prompt(row["item"], row["language"])
             row["prompt"] = stated or row["prompt"]
@@ -140,15 +150,7 @@ class RowReader:
     def _prompt(self, item: str, language: str | None) -> str | None:
         """The study's wording of an item."""
         if (item, language) not in self._prompts:
-            prompt = self._items.get(item, Item()).prompt
-            if isinstance(prompt, dict):
-                by_code = {clean_label("language", name): text for name, text in prompt.items()}
-                prompt = (
-                    by_code.get(language or "")
-                    if language or len(prompt) != 1
-                    else next(iter(prompt.values()))
-                )
-            self._prompts[item, language] = prompt
+            self._prompts[item, language] = study_prompt(self._items.get(item), language)
         return self._prompts[item, language]
 
     def _note_student(self, row: Row, cells: list[str]) -> int:
@@ -157,6 +159,8 @@ class RowReader:
         first = self._students.setdefault(key, number)
         if first == number and row["student_id"].lower() != row["student_id"].upper():
             self._require_one_spelling(("student_id", *key[:2]), row["student_id"], number)
+        if first == number:
+            self._require_whole_key(row)
         for rival in self._layout.rival_ids:
             own, other = row["student_id"], cells[rival].strip()
             for side, (known, partner) in enumerate([(own, other), (other, own)]):
@@ -169,6 +173,32 @@ class RowReader:
                         "right column in a study file (columns.student_id), or rename it student_id."
                     )
         return int(first)
+
+    def _require_whole_key(self, row: Row) -> None:
+        """A school that stands only on a student's first row would make two students of one."""
+        for role in self._key_roles:
+            filled = bool(row[role])
+            self._key_rows.setdefault((role, row["student_id"], filled), row["source_row"])
+            if other := self._key_rows.get((role, row["student_id"], not filled)):
+                given, empty = (row["source_row"], other) if filled else (other, row["source_row"])
+                raise InputError(
+                    f"{self._grid.source}, row {empty}: the {role} is empty, but row {given} gives one for the "
+                    f"id {shown(row['student_id'])}. Fill in the {role} on every row."
+                )
+
+    def _require_one_sitting(self, row: Row, cells: list[str]) -> None:
+        for column in self._witnesses:
+            if value := normalise(cells[column]):
+                # Only hashes are held, since these may be names.
+                response = hash((column, student_key(row), row["item"]))
+                before, where = self._witnessed.setdefault(response, (hash(value), row["source_row"]))
+                if before != hash(value):
+                    raise InputError(
+                        f"{self._grid.source}, row {row['source_row']}: {shown(student_name(row), 120)} also "
+                        f"answers {shown(row['item'])} in row {where}, with another value in the column "
+                        f"{shown(self._grid.header[column])}. If these are two students, give each an id of "
+                        "their own; if two sittings, rename that column wave; if neither, delete it."
+                    )
 
     def _require_one_spelling(self, scope: tuple[str, ...], label: str, number: int) -> None:
         first, where = self.spellings.setdefault((*scope, normalise(label)), (label, number))
