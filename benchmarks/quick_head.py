@@ -14,7 +14,6 @@ from ideameter.originality.encoding import LayerEncoder
 from ideameter.originality.examples import load_examples
 from ideameter.originality.kernel import UNSEEN, Ideas, KernelRegression
 from ideameter.originality.recipe import recipe_for
-from ideameter.originality.scorer import encode
 from ideameter.originality.wording import condense
 from ideameter.records.study import Study
 from ideameter.records.training import Training
@@ -41,7 +40,9 @@ def sctt():
 
     def encoded(table):
         items = np.array([names.index(item) for item in table["item"].to_pylist()])
-        return Split(table, encode(encoders, items, [condense(text) for text in table["text"].to_pylist()]))
+        texts = [condense(text) for text in table["text"].to_pylist()]
+        views = [view for encoder in encoders for view in encoder.encode(texts)]
+        return Split(table, Ideas(items, texts, views))
 
     return encoded(examples.train), encoded(examples.test), names
 
