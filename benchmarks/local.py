@@ -47,7 +47,7 @@ class LocalScorer:
             return Pipeline(plan, in_turn, publish=lambda run: None).run()
 
 
-def in_turn(step, jobs, *, holds_models):
+def in_turn(step, jobs, *, model_bytes):
     return map(step, jobs)
 
 

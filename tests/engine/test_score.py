@@ -27,11 +27,11 @@ def test_a_users_mistake_on_a_worker_arrives_as_it_was_raised(cluster):
         raise ideameter.InputError(f"row {job} is at fault")
 
     with pytest.raises(ideameter.InputError, match=r"^row 3 is at fault$"):
-        list(on_ray_data(step, [5, 3], holds_models=False))
+        list(on_ray_data(step, [5, 3], model_bytes=0))
 
 
 def test_workers_have_the_real_home(cluster):
     def step(job):
         return Counter({(os.environ["HOME"],): 1})
 
-    assert list(on_ray_data(step, [0], holds_models=False)) == [{(str(Path.home()),): 1}]
+    assert list(on_ray_data(step, [0], model_bytes=0)) == [{(str(Path.home()),): 1}]

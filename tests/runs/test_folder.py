@@ -51,7 +51,7 @@ def test_file_format_changes_no_score(run_file, cohort, cohort_run, tmp_path, na
 def test_an_interrupted_run_looks_unfinished_and_continues(run_file, file, cohort_run, tmp_path, stop_after):
     done = []
 
-    def counting(limit, step, jobs, *, holds_models):
+    def counting(limit, step, jobs, *, model_bytes):
         for job in jobs:
             if len(done) == limit:
                 raise KeyboardInterrupt

@@ -50,6 +50,10 @@ def model_folder(spec: EncoderSpec) -> Path:
     return Path(spec.model)
 
 
+def weight_bytes(spec: EncoderSpec) -> int:
+    return sum(file.stat().st_size for file in model_folder(spec).glob("*.safetensors"))
+
+
 def _snapshot(model: str, revision: str | None) -> Path:
     if model.startswith((".", "/", "~")):
         raise InputError(f"{model}: there is no such encoder folder. Check the path.")

@@ -18,15 +18,14 @@ from ideameter.scoring.norming import Tally
 
 # Ray Data would otherwise retry for ever a job that crashes its worker.
 _RETRIES = 3
-_BYTES_PER_ACTOR = 2 * 2**30
 
 
-def on_ray_data(step: Step, jobs: Sequence[int], *, holds_models: bool) -> Iterator[Tally]:
+def on_ray_data(step: Step, jobs: Sequence[int], *, model_bytes: int) -> Iterator[Tally]:
     """Stream job numbers through tasks or, for a step that loads models, through a pool of actors."""
     with _quiet():
         numbers = ray.data.from_items([{"job": job} for job in jobs], override_num_blocks=len(jobs))
-        if holds_models:
-            results = numbers.map(_Actor, fn_constructor_args=[step], **_pool(len(jobs)))
+        if model_bytes:
+            results = numbers.map(_Actor, fn_constructor_args=[step], **_pool(len(jobs), model_bytes))
         else:
             results = numbers.map(_run, fn_args=[step], num_cpus=1, max_retries=_RETRIES)
         problems = []
@@ -61,10 +60,10 @@ class _Actor:
         return _run(row, self._step)
 
 
-def _pool(jobs: int) -> dict[str, Any]:
+def _pool(jobs: int, model_bytes: int) -> dict[str, Any]:
     """An actor for each GPU or, without GPUs, for each core that has the memory for a model."""
     resources = cluster_resources()
-    size = max(1, min(jobs, resources.gpus or resources.memory // _BYTES_PER_ACTOR, resources.cpus))
+    size = max(1, min(jobs, resources.gpus or resources.memory // model_bytes, resources.cpus))
     return {
         # Starting from one actor lets a busy shared cluster begin with what is free.
         "compute": ActorPoolStrategy(min_size=1, initial_size=size, max_size=size),

@@ -207,7 +207,7 @@ def pick_ratings(
         if uncertain:
             name = f"{target.name[:-4]}-uncertain.csv"
             write_csv(draft / name, uncertain)
-            log.info("%s lists the rated ideas with the largest standard errors.", name)
+            log.info("%s lists the rated ideas with the largest standard errors, for new raters.", name)
     return picked
 
 

@@ -6,12 +6,14 @@ stays on loopback, contacts nobody, and leaves no files behind.
 
 import logging
 import os
+import runpy
 import secrets
 import site
 import tempfile
 from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
+from importlib.metadata import distribution
 from pathlib import Path
 from unittest.mock import patch
 
@@ -107,6 +109,7 @@ def _start(stack: ExitStack) -> None:
         ray.init(
             address="local",
             num_cpus=_pinned_cpus(),
+            num_gpus=None if _torch_can_use_gpus() else 0,
             include_dashboard=False,
             object_store_memory=_OBJECT_STORE_BYTES,
             logging_level=logging.ERROR,
@@ -120,6 +123,12 @@ def _pinned_cpus() -> int | None:
     """The cores that `taskset` or a batch scheduler allows. Ray itself only sees container limits."""
     allowed = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else None
     return allowed if allowed != os.cpu_count() else None
+
+
+def _torch_can_use_gpus() -> bool:
+    """Ray counts GPUs without asking torch. Its version file tells, without the seconds of importing it."""
+    build = runpy.run_path(str(distribution("torch").locate_file("torch/version.py")))
+    return bool(build["cuda"] or build["hip"])
 
 
 @contextmanager

@@ -187,7 +187,7 @@ def _require_links(usable: Ratings, given: Ratings) -> None:
         raise InputError(
             "No idea has ratings from two raters, so raters' errors cannot be told from real "
             f"differences.{aside} Have a second person rate some of the ideas; or, to train on the ratings "
-            "as they are, put them in a column named score."
+            "as they are, put them in a column named score and delete any column rater."
         )
     groups = usable.groups()
     if len(groups) > 1:

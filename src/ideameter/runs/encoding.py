@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 import pyarrow as pa
 
+from ideameter.encoders import hub
 from ideameter.records import schemas
 from ideameter.records.students import student_key
 from ideameter.records.text import normalise
@@ -20,6 +21,8 @@ if TYPE_CHECKING:
     from ideameter.encoders.text import TextEncoder
     from ideameter.originality.scorer import RatedScorer
 
+_LIBRARY_BYTES = 2**30
+
 
 class Encoding:
     """A job for each shard, and a last one for prompts and written examples.
@@ -30,6 +33,11 @@ class Encoding:
     def __init__(self, plan: Plan) -> None:
         self._plan = plan
         self._store = RunFolder(plan.folder, plan.run_id)
+        weights = hub.weight_bytes(plan.encoder) + (
+            plan.rating_model.weight_bytes if plan.rating_model else 0
+        )
+        #: About what a worker needs to hold the models.
+        self.model_bytes = _LIBRARY_BYTES + round(1.5 * weights)
         self.jobs = plan.shards + (0 if plan.given_norms else 1)
 
     def __call__(self, job: int) -> Tally:
@@ -69,7 +77,7 @@ class Encoding:
             return None
         from ideameter.originality.scorer import RatedScorer
 
-        return RatedScorer.load(self._plan.rating_model[0])
+        return RatedScorer.load(self._plan.rating_model.folder)
 
 
 def _in_one_spelling(ideas: pa.Table) -> pa.Table:

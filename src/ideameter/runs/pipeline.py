@@ -27,9 +27,9 @@ Step = Callable[[int], Tally]
 
 
 class Executor(Protocol):
-    """Runs a step for each job, anywhere and in any order."""
+    """Runs a step for each job, anywhere and in any order. A step that loads models states their memory."""
 
-    def __call__(self, step: Step, jobs: Sequence[int], *, holds_models: bool) -> Iterator[Tally]: ...
+    def __call__(self, step: Step, jobs: Sequence[int], *, model_bytes: int) -> Iterator[Tally]: ...
 
 
 class Pipeline:
@@ -50,7 +50,7 @@ class Pipeline:
             ingested = self._ingest()
         with self._stage("encode", f"Encoding {ingested['status', 'ok']:,} ideas"):
             encoding = Encoding(plan)
-            self._map("encode", encoding, encoding.jobs, holds_models=True)
+            self._map("encode", encoding, encoding.jobs, model_bytes=encoding.model_bytes)
         norms = self._given_norms() if plan.given_norms else self._own_norms(ingested)
         with self._stage("score", f"Scoring {ingested['students',]:,} students"):
             scored = self._map("score", partial(stages.score, norms), plan.shards)
@@ -108,7 +108,7 @@ class Pipeline:
         with self._stage("assign", "Assigning ideas to concepts"):
             return self._map("assign", partial(self._stages.assign, keys), self._plan.shards)
 
-    def _map(self, name: str, step: Step, jobs: int, *, holds_models: bool = False) -> Tally:
+    def _map(self, name: str, step: Step, jobs: int, *, model_bytes: int = 0) -> Tally:
         total: Tally = Counter()
         waiting = []
         for job in range(jobs):
@@ -118,7 +118,7 @@ class Pipeline:
                 total.update(earlier)
         if waiting:
             marked = partial(_run_and_mark, self._store, name, step)
-            results = self._executor(marked, waiting, holds_models=holds_models)
+            results = self._executor(marked, waiting, model_bytes=model_bytes)
             for tally in progress(results, name, total=jobs, done=jobs - len(waiting)):
                 total.update(tally)
         return total

@@ -5,6 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from hashlib import sha256
 
 from ideameter import __version__
 from ideameter.encoders import hub
@@ -25,6 +26,15 @@ from ideameter.tables.responses import ResponseFile, open_inputs
 
 # Small shards keep all workers of a laptop busy; large cohorts get larger ones, and so fewer files.
 _SMALL_SHARD, _LARGE_SHARD, _ENOUGH_SHARDS = 1200, 20_000, 128
+_MODEL_FILES = (ModelCard.file_name, ".parquet", ".safetensors")
+
+
+@dataclass(frozen=True)
+class RatingModel:
+    folder: Location
+    record: ModelRecord
+    #: Its own weights and those of its encoders.
+    weight_bytes: int
 
 
 @dataclass(frozen=True)
@@ -39,7 +49,7 @@ class Plan:
     #: Each codebook's usual prompt, where one is known.
     prompts: dict[CodebookKey, str | None]
     authored: dict[CodebookKey, list[Entry]]
-    rating_model: tuple[Location, ModelRecord] | None
+    rating_model: RatingModel | None
     notes: list[str]
 
     @cached_property
@@ -51,7 +61,7 @@ class Plan:
             self.encoder.model_dump(),
             self.given_norms and self.given_norms[1],
             sorted(self.authored.items()),
-            self.rating_model and self.rating_model[1].sha256,
+            self.rating_model and self.rating_model.record.sha256,
         )
 
     @property
@@ -99,14 +109,22 @@ def make_plan(
     )
 
 
-def _rating_model(models: Sequence[Place]) -> tuple[Location, ModelRecord] | None:
+def _rating_model(models: Sequence[Place]) -> RatingModel | None:
     if not models:
         return None
     folders = [Location.of(model) for model in models]
     cards = [ModelCard.load(folder) for folder in folders]
     if len(folders) > 1:
         raise InputError(f"{folders[1]}: a run takes one model of each kind. Drop this one or {folders[0]}.")
-    return folders[0], ModelRecord(name=folders[0].name, kind=cards[0].kind, sha256=folders[0].sha256())
+    folder, recipe = folders[0], cards[0].recipe
+    # Only what predictions depend on, so that deleting split/ or adding a report leaves it the same model.
+    files = [file for file in folder.files() if file.parent == folder and file.name.endswith(_MODEL_FILES)]
+    listing = "".join(f"{file.sha256()}  {file.name}\n" for file in files)
+    record = ModelRecord(name=folder.name, kind=cards[0].kind, sha256=sha256(listing.encode()).hexdigest())
+    encoders = [*recipe.frozen, *([recipe.finetuning.encoder] if recipe.finetuning else [])]
+    return RatingModel(
+        folder, record, sum(file.size() for file in files) + sum(map(hub.weight_bytes, encoders))
+    )
 
 
 def _usual_prompts(found: Survey, study: Study) -> dict[CodebookKey, str | None]:

@@ -31,7 +31,7 @@ def describe_run(plan: Plan, norms: Norms, tally: Tally) -> Manifest:
             edited_codebook=norms.card.edited_codebook,
             students=norms.card.students,
         ),
-        models=[plan.rating_model[1]] if plan.rating_model else [],
+        models=[plan.rating_model.record] if plan.rating_model else [],
         inputs=plan.survey.inputs,
         counts=_counts(plan, tally),
         prompts=plan.survey.prompts(),
