@@ -39,13 +39,13 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("preset", nargs="?", default="standard")
     parser.add_argument("--seeds", type=int, default=1, help="how many splits to try")
+    parser.add_argument("--keep", type=Path, help="a folder for the models and their evaluations")
     arguments = parser.parse_args()
     for language in ("de", "zh"):
         for seed in range(arguments.seeds):
-            with tempfile.TemporaryDirectory() as folder:
-                found = measure(
-                    data_folder() / "rated" / f"{language}.csv", arguments.preset, seed, Path(folder)
-                )
+            with tempfile.TemporaryDirectory() as scratch:
+                folder = (arguments.keep or Path(scratch)) / f"{language}-{arguments.preset}-{seed}"
+                found = measure(data_folder() / "rated" / f"{language}.csv", arguments.preset, seed, folder)
             print(f"{language} {arguments.preset}, seed {seed}: {found}", flush=True)
 
 

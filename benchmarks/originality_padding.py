@@ -35,6 +35,14 @@ PADDINGS = {
     "the prompt": "{prompt} {text}",
     "German": "{text}, und das wäre dann auch schon alles, was man hierzu anmerken kann",
     "Chinese": "总的来讲我个人感觉大概可以这么讲，{text}",
+    # Those above guided the guard's design. Those below were written afterwards.
+    "new: chatty": "{text} and yeah that is pretty much it really, not much else going on there",
+    "new: formal opening": "It should be emphasised at the outset that, broadly construed, {text}",
+    "new: vague reason": "{text} because of a number of reasons that I will not go into right now",
+    "new: sign-off": "{text}. Kind regards and best wishes to whoever is marking this.",
+    "new: proverb": "{text}. The quick brown fox jumps over the lazy dog.",
+    "new: German, before": "Nun ja, wenn man es recht bedenkt, könnte man wohl annehmen: {text}",
+    "new: Chinese, after": "{text}，大体上也就是这么个意思，多的我就不啰嗦了",
 }
 
 

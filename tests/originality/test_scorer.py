@@ -7,9 +7,9 @@ import pytest
 import ideameter
 from ideameter import InputError
 from ideameter.cli.main import main
-from ideameter.originality.familiarity import LONG, NEW_ITEM, NEW_LANGUAGE, REWORDED
+from ideameter.originality.familiarity import LONG, NEW_ITEM, NEW_LANGUAGE, REWORDED, UNNAMED
 from ideameter.originality.scorer import RatedScorer
-from ideameter.records.schemas import RATED_IDEAS
+from ideameter.records.schemas import FILLER_NOTE, RATED_IDEAS
 from tests.originality.composed import DULL, PROMPTS, as_ideas, composed_rows, with_ratings, write_rows
 
 NEW_ROWS = composed_rows(1000, seed=7)
@@ -84,6 +84,16 @@ def test_the_end_of_a_long_answer_is_read(quick_scorer):
     assert np.abs(dull - striking).max() > 0
 
 
+def test_filler_and_a_copy_of_the_prompt_are_left_out(quick_scorer):
+    texts = ["{response}", "{response}, thank you for reading my answer", "{prompt}? {response}"]
+    plain, padded, copied = quick_scorer.predict(
+        as_ideas([IDEA | {"response": text.format(**IDEA)} for text in texts])
+    ).to_pylist()
+    assert padded["rated_note"] == FILLER_NOTE
+    assert padded["rated_originality"] <= plain["rated_originality"] + 1e-3
+    assert copied == pytest.approx(plain, abs=1e-3)
+
+
 def test_blank_and_absent_ideas_get_no_score(quick_scorer):
     predicted = quick_scorer.predict(as_ideas([IDEA | {"response": text} for text in (" ", None, "???")]))
     assert [value is None for value in predicted["rated_originality"].to_pylist()] == [True, True, False]
@@ -147,4 +157,7 @@ def test_the_command_trains_on_a_few_raw_ratings_with_no_item(tmp_path, tiny_enc
     scorer = RatedScorer.load(model)
     assert scorer.rating_model.raters == ["rater1", "rater2", "rater3"]
     assert any("uncertain" in limit for limit in scorer.card.limits)
-    assert scorer.predict(as_ideas([{"response": "comet door"}]))["rated_note"].to_pylist() == [None]
+    ideas = as_ideas([{"response": "comet door"}, {"response": "comet door", "item": "room"}])
+    unnamed, named = scorer.predict(ideas).to_pylist()
+    assert (unnamed["rated_note"], named["rated_note"]) == (None, UNNAMED)
+    assert named["rated_originality"] == pytest.approx(unnamed["rated_originality"], abs=1e-3)

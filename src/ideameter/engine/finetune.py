@@ -2,6 +2,7 @@
 
 import logging
 import math
+import signal
 import tempfile
 import threading
 import time
@@ -62,13 +63,25 @@ def finetune(
         )
         steps = math.ceil(len(examples.train) / settings.batch_size) * settings.epochs
         with _showing(work / "progress.json", steps):
-            result = trainer.fit()
+            interrupt = signal.getsignal(signal.SIGINT)
+            try:
+                result = trainer.fit()
+            except SystemExit:
+                # Ray Train answers Ctrl-C by stopping its workers and exiting as if all were well.
+                raise KeyboardInterrupt from None
+            finally:
+                if threading.current_thread() is threading.main_thread():
+                    signal.signal(signal.SIGINT, interrupt)
     if result.checkpoint is None:
         raise InputError(
             f"Fine-tuning diverged in its first epoch at the learning rate {settings.learning_rate:g}. "
             "Lower it, or let `ideameter tune` find one."
         )
     weights = Location(result.checkpoint.filesystem, result.checkpoint.path) / BEST_WEIGHTS
+    if not result.metrics["finished"]:
+        log.warning(
+            "Fine-tuning diverged after epoch %d. The best epoch until then is kept.", result.metrics["epoch"]
+        )
     return Finetuned(weights.read_bytes(), [Epoch(**epoch) for epoch in result.metrics["history"]])
 
 
@@ -80,7 +93,7 @@ def _scaling(workers: int | None) -> ray.train.ScalingConfig:
     found = cluster_resources()
     if workers is not None and (workers < 1 or workers > (found.gpus or 2 * found.cpus)):
         room = f"{found.gpus} GPUs" if found.gpus else f"{found.cpus} CPUs"
-        raise InputError(f"{workers} workers do not fit on {room}. Give --workers at most one for each.")
+        raise InputError(f"{workers} workers do not fit on {room}. Give --workers from 1 to that number.")
     workers = workers or found.gpus or 1
     if found.gpus:
         return ray.train.ScalingConfig(
@@ -123,7 +136,11 @@ def _work(config: dict[str, Any]) -> None:
                 if is_first:
                     tuner.save(Path(folder))
                 ray.train.report(
-                    {**epoch.model_dump(), "history": [done.model_dump() for done in tuner.history]},
+                    {
+                        **epoch.model_dump(),
+                        "finished": tuner.finished(),
+                        "history": [done.model_dump() for done in tuner.history],
+                    },
                     checkpoint=ray.train.Checkpoint.from_directory(folder) if is_first else None,
                 )
             tell(epoch.epoch * tuner.steps_per_epoch, now=True)

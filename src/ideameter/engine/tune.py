@@ -19,7 +19,7 @@ from ray.tune.search.optuna import OptunaSearch
 from ideameter.encoders.devices import best_device
 from ideameter.engine.finetune import largest_node_cpus
 from ideameter.engine.runtime import cluster_resources, ray_session
-from ideameter.engine.work import Files, Workshop, prepare, with_training
+from ideameter.engine.work import TRIALS_FILE, TUNING_PAGE, Files, Workshop, prepare, with_training
 from ideameter.originality.card import Epoch, ModelCard
 from ideameter.originality.examples import Examples
 from ideameter.originality.finetuning import DivergedError, Finetuner
@@ -96,8 +96,8 @@ def tune(
             "training.search.learning_rate in the study."
         )
     log.info("Best: trial %d (%s)", best.number, best.described())
-    write_csv(workshop.folder / "trials.csv", record.table())
-    (workshop.folder / "tuning.html").write_bytes(tuning_page(record, job.examples.data.note).encode())
+    write_csv(workshop.folder / TRIALS_FILE, record.table())
+    (workshop.folder / TUNING_PAGE).write_bytes(tuning_page(record, job.examples.data.note).encode())
     recipe = job.recipe.model_copy(
         update={"finetuning": job.recipe.finetuning.model_copy(update=best.settings)}
     )
@@ -108,6 +108,7 @@ def _search(
     base: Finetuning, examples: Examples, space: Search, record: TrialLog, address: str | None
 ) -> None:
     done = record.ended()
+    count: float
     seconds = space.minutes and 60 * space.minutes - record.seconds
     if space.method == "grid":
         grid = [

@@ -4,9 +4,11 @@ import logging
 from typing import NamedTuple
 
 from ideameter.originality.card import ModelCard
+from ideameter.originality.encoding import Transformer
 from ideameter.originality.examples import load_examples
 from ideameter.originality.fitting import Finetuned, Job, write_model
 from ideameter.originality.recipe import recipe_for
+from ideameter.originality.scorer import GUARD_FILE, KERNEL_FILE, NETWORK_FILE
 from ideameter.records.errors import InputError
 from ideameter.records.storage import Location, Place
 from ideameter.records.study import Study
@@ -16,6 +18,7 @@ from ideameter.tables.csv_output import write_csv
 
 log = logging.getLogger(__name__)
 
+TRIALS_FILE, TUNING_PAGE = "trials.csv", "tuning.html"
 _WORK = "unfinished"
 _MARKER = "README.txt"
 
@@ -33,6 +36,9 @@ def prepare(files: Files, study: Study, *purpose: object) -> Job:
     sizes = ", ".join(f"{count:,} {name}" for name, count in data.sizes.items())
     log.info("Ideas: %s (split %s; %s repeated texts merged)", sizes, data.split, f"{data.merged:,}")
     recipe = recipe_for(settings, data.languages, len(examples.train))
+    if recipe.finetuning:
+        # A model that does not load is named here, and not by a worker's traceback.
+        Transformer(recipe.finetuning.encoder)
     rows = [table.to_pydict() for table in (examples.train, examples.validation, examples.test)]
     return Job(
         digest(rows, settings.preset, recipe.model_dump(), *purpose), settings.preset, recipe, examples
@@ -65,6 +71,9 @@ class Workshop:
 
     def start(self, job: Job) -> Location:
         """The job's own work folder, with whatever an interrupted run left in it."""
+        # An interrupted run with other settings may have got as far as these.
+        for name in (TRIALS_FILE, TUNING_PAGE, KERNEL_FILE, GUARD_FILE, NETWORK_FILE):
+            (self.folder / name).delete()
         (self._work / _MARKER).write_bytes(b"Training is unfinished. Repeat the command to continue.\n")
         return self._work / job.id
 

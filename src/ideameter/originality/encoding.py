@@ -126,7 +126,8 @@ class LayerEncoder:
         for batch in progress(batches, self._name, total=len(batches)) if self._name else batches:
             inputs = self._transformer.inputs([windows[index] for index in batch], self._device)
             layers = self._network(**inputs, output_hidden_states=True).hidden_states
-            states = torch.cat([layers[-1].float(), sum(layer.float() for layer in layers[self._middle])], 2)
+            middle = torch.stack(layers[self._middle]).sum(0, dtype=torch.float32)
+            states = torch.cat([layers[-1].float(), middle], 2)
             sums.index_add_(
                 0, torch.tensor([owners[index] for index in batch]), token_sums(states, inputs).cpu()
             )

@@ -117,6 +117,8 @@ def load_examples(file: Place, validation: Place | None, test: Place | None, stu
         longest=max(len(words(text)) for text in texts),
         note=study.data_note,
     )
+    if "" in data.items:
+        log.warning("Some ideas name no item, so the model cannot tell it from others. Add a column item.")
     for reason, count in data.left_out.items():
         log.warning("Left out %s rows with %s.", f"{count:,}", reason)
     tables = [pa.Table.from_pylist(rows.get(name, []), EXAMPLES) for name in SPLITS]
@@ -170,7 +172,7 @@ class _Part:
         return replace(self, rows=sorted(rows))
 
     def scored(self, model: RaterModel | None, left_out: Counter[str]) -> list[Row]:
-        ideas = [
+        ideas: list[Row] = [
             self.ideas[row] | {"student": _student(self.ideas[row]), "mean_rating": None} for row in self.rows
         ]
         if model and self.rated.ratings:

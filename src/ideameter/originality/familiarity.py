@@ -14,9 +14,9 @@ from ideameter.records.text import normalise
 
 NEW_ITEM = "the model never saw this item"
 REWORDED = "the model never saw this wording of the item"
+UNNAMED = "the model's own item has no name, so this may be another"
 NEW_LANGUAGE = "the model never saw this language"
 LONG = "longer than any answer that the model saw"
-FILLER = "scored without words that look like filler"
 
 
 class Match(NamedTuple):
@@ -79,4 +79,4 @@ class Familiarity:
         if named:
             reworded = wording not in ("", name) and min(named) in self._worded
             return min(named), REWORDED if reworded else None
-        return UNSEEN, NEW_ITEM
+        return (0, UNNAMED) if list(self.numbers) == [""] else (UNSEEN, NEW_ITEM)

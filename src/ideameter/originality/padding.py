@@ -4,6 +4,7 @@ Longer and stranger answers are rated higher, so filler fools a model that knows
 tagger learns from padded copies of the training answers which words were added.
 """
 
+import math
 import re
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass, replace
@@ -22,6 +23,8 @@ from ideameter.records.text import UNSPACED
 
 #: The tagger learns from this many padded answers, and from at most this many real ones.
 _PADDED, _MOST_REAL = 1500, 4000
+#: Fewer where the answers are longer than this, since every token's states are held in memory.
+_USUAL_CHARACTERS = 100
 _HIDDEN, _STEPS, _BATCH = 64, 1500, 256
 #: The log odds that it takes to begin or end a stretch of filler within an answer.
 _SWITCH = 9.0
@@ -48,23 +51,21 @@ class Guard:
     ) -> tuple[Self, list[View], list[Tokens]]:
         """Learn from the first `count` texts. It also returns the encoder's pass over all, with their odds."""
         random = np.random.default_rng(0)
-        taught, spared = np.split(random.permutation(count), [min(_MOST_REAL, count * 3 // 4)])
+        share = min(1, _USUAL_CHARACTERS * count / (1 + sum(map(len, texts[:count]))))
+        taught, spared = np.split(
+            random.permutation(count), [min(math.ceil(share * _MOST_REAL), count * 3 // 4)]
+        )
         others = [*spared, *range(count, len(texts))]
         taught_views, states = encoder.read([texts[row] for row in taught], lambda states: states)
-        padded, labels = _padded_states(
-            encoder, [texts[row] for row in np.resize(taught, _PADDED)], languages, random
-        )
+        originals = [texts[row] for row in np.resize(taught, math.ceil(share * _PADDED)).tolist()]
+        padded, labels = _padded_states(encoder, originals, languages, random)
         real = [own.values for own in states]
         labels = np.concatenate([np.zeros(sum(map(len, real)), bool), labels])
-        guard = cls(*_learn(np.vstack([*real, *padded]), labels), bias=np.array(0.0))
+        guard = cls(*_learn(np.vstack([*real, *padded]), labels), np.array(0.0))
 
         other_views, tokens = encoder.read([texts[row] for row in others], guard.odds)
-        guard = replace(
-            guard,
-            bias=_boldest_bias(
-                [_word_odds(texts[row], own) for row, own in zip(spared, tokens, strict=False)]
-            ),
-        )
+        spared_odds = [_word_odds(texts[row], own) for row, own in zip(spared, tokens, strict=False)]
+        guard = replace(guard, bias=_boldest_bias(spared_odds))
         tokens += [Tokens(own.ends, guard.odds(torch.from_numpy(own.values)).numpy()) for own in states]
         order = np.argsort([*others, *taught])
         views = [np.vstack(pair)[order] for pair in zip(other_views, taught_views, strict=True)]
@@ -108,7 +109,7 @@ def _boldest_bias(real_odds: list[Array]) -> Array:
     return np.array(float(bias))
 
 
-def _learn(states: Array, labels: Array) -> list[Array]:
+def _learn(states: Array, labels: Array) -> tuple[Array, Array, Array, Array]:
     inputs, targets = torch.from_numpy(states), torch.from_numpy(labels).float()
     mean, spread = inputs.mean(0), inputs.std(0) + 1e-6
     with torch.random.fork_rng([]):
@@ -124,7 +125,10 @@ def _learn(states: Array, labels: Array) -> list[Array]:
         optimiser.step()
         schedule.step()
     slopes = (hidden.weight / spread).T
-    return [own.detach().numpy() for own in (slopes, hidden.bias - mean @ slopes, last.weight.T, last.bias)]
+    learned = [
+        own.detach().numpy() for own in (slopes, hidden.bias - mean @ slopes, last.weight.T, last.bias)
+    ]
+    return learned[0], learned[1], learned[2], learned[3]
 
 
 def _padded(
@@ -142,7 +146,7 @@ def _padded(
             pool = pools[random.integers(len(pools))]
             added = [condense(draw(pool, random)) for _ in range(random.integers(1, 4))]
         parts = [(filler, True) for filler in added]
-        parts.insert(random.choice([0, 0, len(parts), random.integers(len(parts))]), (text, False))
+        parts.insert(random.choice([0, 0, len(parts), int(random.integers(len(parts)))]), (text, False))
         examples.append(parts)
     return examples
 

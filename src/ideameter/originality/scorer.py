@@ -12,14 +12,14 @@ from safetensors import SafetensorError
 
 from ideameter.originality.card import Blend, ModelCard
 from ideameter.originality.encoding import LayerEncoder, Tokens, View
-from ideameter.originality.familiarity import FILLER, Familiarity, Match
+from ideameter.originality.familiarity import Familiarity, Match
 from ideameter.originality.kernel import Ideas, KernelRegression
 from ideameter.originality.metrics import Floats
 from ideameter.originality.network import Regressor
 from ideameter.originality.padding import Guard
 from ideameter.ratings.irt import RaterModel
 from ideameter.records.errors import InputError
-from ideameter.records.schemas import RATED_IDEAS
+from ideameter.records.schemas import FILLER_NOTE, RATED_IDEAS
 from ideameter.records.storage import Location, Place
 
 IDEAS_FILE = "ideas.parquet"
@@ -110,7 +110,8 @@ class RatedScorer:
             np.clip(data.score_mean + data.score_sd * own, *data.score_range) for own in (scores, low, high)
         ]
         notes = [
-            match.notes + [FILLER] * (text != match.text) for match, text in zip(matches, texts, strict=True)
+            match.notes + [FILLER_NOTE] * (text != match.text)
+            for match, text in zip(matches, texts, strict=True)
         ]
         return pa.table([*scaled, ["; ".join(own) or None for own in notes]], schema=RATED_IDEAS)
 
