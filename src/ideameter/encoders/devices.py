@@ -36,6 +36,8 @@ class _OneDnnLinear(nn.Module):
         super().__init__()
         self._weight = torch.ops.mkldnn._reorder_linear_weight(linear.weight, 512)
         self._bias = linear.bias
+        # T5 reads its layers' precision from here.
+        self.weight = linear.weight.new_empty(0)
 
     def forward(self, inputs: torch.Tensor) -> torch.Tensor:
         outputs: torch.Tensor = torch.ops.mkldnn._linear_pointwise(

@@ -25,8 +25,6 @@ NOT_STATED = "(not stated)"
 
 #: IRT scores' variance and mean squared error add up to that of their prior, 1, give or take this.
 _PRIOR_TOLERANCE = 0.25
-#: A score this far out is more likely a typo or a code for missing.
-_STRAY_SD = 8
 
 
 def left_out(ideas: pa.Table, human: HumanScores) -> list[str | None]:
@@ -195,10 +193,8 @@ class Evaluation:
 
     def _stray_rows(self) -> list[int]:
         """The rows whose score is far from both the other scores and the training scores."""
-        distance = np.abs(self.human - np.median(self.human))
         trained = self.alignment.to_human(column(self.reference.training, "score"))
-        # 1.48 median absolute deviations are an SD that the strays themselves do not move.
-        far = distance > _STRAY_SD * max(1.48 * np.median(distance), trained.std())
+        far = metrics.strays(self.human, trained.std())
         outside = (self.human < trained.min()) | (self.human > trained.max())
         return list(self.ideas["source_row"].filter(far & outside).to_pylist())
 

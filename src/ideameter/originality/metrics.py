@@ -58,6 +58,18 @@ def outliers(machine: ArrayLike) -> NDArray[np.bool_]:
     return np.zeros(np.shape(machine), bool) if z_machine is None else np.abs(z_machine) > 3
 
 
+def strays(scores: ArrayLike, least_sd: float) -> NDArray[np.bool_]:
+    """True where a score lies so far out that it is more likely a typo or a code for missing."""
+    return np.asarray(
+        np.abs(_floats(scores) - np.median(_floats(scores))) > 8 * max(robust_sd(scores), least_sd)
+    )
+
+
+def robust_sd(values: ArrayLike) -> float:
+    """From the median absolute deviation, which strays do not move."""
+    return float(1.48 * np.median(np.abs(_floats(values) - np.median(_floats(values)))))
+
+
 def rmse(machine: ArrayLike, human: ArrayLike) -> float:
     return float(np.sqrt(np.mean((_floats(machine) - _floats(human)) ** 2)))
 

@@ -24,8 +24,13 @@ IDEAS = pa.schema(
     ]
 )
 CODE_PREFIX = "idea-"
-#: Columns by which sheets, scores and picks that ideameter wrote are known.
-_OWN_HEADERS = ({"idea_code", "rater"}, {"score", "se", "n_ratings"}, {"text", "modality", "times_given"})
+#: Columns by which sheets, scores, picks and splits that ideameter wrote are known.
+_OWN_HEADERS = (
+    {"idea_code", "rater"},
+    {"score", "se", "n_ratings"},
+    {"text", "modality", "times_given"},
+    {"response", "split", "source_row"},
+)
 
 
 def idea_code(item: str | None, text: str) -> str:
