@@ -1,6 +1,6 @@
 """Train an originality model as a Ray job. It takes the arguments of `ideameter train`.
 
-    ray job submit --working-dir . -- python jobs/retrain.py s3://bucket/ratings.csv -o s3://bucket/models/next
+    ray job submit --working-dir jobs -- python retrain.py s3://bucket/ratings.csv -o s3://bucket/models/next
 
 Every node has to reach the output, so give a URI or a shared folder. Submitting the job again continues it.
 """

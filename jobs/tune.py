@@ -1,7 +1,7 @@
 """Search for training settings as a Ray job. It takes the arguments of `ideameter tune`.
 
-    ray job submit --working-dir . -- python jobs/tune.py s3://bucket/ratings.csv -o s3://bucket/tuned \\
-        --study pipelines/german-originality.yaml
+    ray job submit --working-dir jobs -- python tune.py s3://bucket/ratings.csv -o s3://bucket/tuned \\
+        --preset paper --trials 230
 
 Every node has to reach the output, so give a URI or a shared folder. Submitting the job again continues it.
 """

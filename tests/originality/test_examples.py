@@ -86,6 +86,45 @@ def test_a_written_split_reads_back_to_the_same_scores(load, tmp_path):
     np.testing.assert_allclose(scores, examples.test["score"].to_numpy())
 
 
+def test_a_written_split_is_read_whatever_the_study_calls_the_columns(load, tmp_path):
+    examples = load(composed_rows(100))
+    write_csv(Location.of(tmp_path / "written.csv"), examples.splits_made["test"])
+    read = read_rated([tmp_path / "written.csv"], {"columns": {"response": "Antwort"}})
+    assert read.ideas["text"].to_pylist() == examples.test["text"].to_pylist()
+
+
+@pytest.mark.parametrize(("scored", "keeps_scores"), [(10, False), (300, True)])
+def test_a_written_split_keeps_ratings_and_only_the_scores_that_were_used(
+    load, tmp_path, scored, keeps_scores
+):
+    rows = [
+        row | {"score": n % 7 if n < scored else ""} for n, row in enumerate(with_ratings(composed_rows(300)))
+    ]
+    rows[::9] = [row | dict.fromkeys(("rater1", "rater2", "rater3"), "") for row in rows[::9]]
+    examples = load(rows)
+    write_csv(Location.of(tmp_path / "written.csv"), examples.splits_made["test"])
+    read = read_rated([tmp_path / "written.csv"])
+    assert len(read.ideas) == len(examples.test)
+    assert read.ratings.raters == ["rater1", "rater2", "rater3"]
+    assert read.ideas["score"].null_count == (0 if keeps_scores else len(read.ideas))
+
+
+def test_one_score_beside_many_students_counts_once(load):
+    rows = [row | {"se": 0.5} for row in composed_rows(60)]
+    train = load(rows[:50] + [rows[0] | {"student_id": f"t{n}"} for n in range(9)], rows[50:]).train
+    assert set(train["error"].to_pylist()) == {0.25}
+
+
+def test_a_language_of_one_row_is_not_learned(load):
+    rows = [row | {"language": "en" if n else "zh"} for n, row in enumerate(composed_rows(60))]
+    assert load(rows[:50], rows[50:]).data.languages == ["en"]
+
+
+def test_scores_that_are_mostly_equal_are_no_strays(load):
+    rows = [row | {"score": 1 if n % 5 else n % 4} for n, row in enumerate(composed_rows(100))]
+    assert load(rows).data.score_range == (0, 3)
+
+
 def test_rows_without_an_answer_or_a_score_are_counted(load):
     rows = composed_rows(100)
     rows[0]["score"], rows[1]["score"], rows[2]["response"] = "", "NA", " "
@@ -98,6 +137,7 @@ def test_rows_without_an_answer_or_a_score_are_counted(load):
         (lambda rows: [rows[:12]], "12 distinct scored ideas, and needs 30"),
         (lambda rows: [[row | {"score": 3} for row in rows]], "every training score is 3"),
         (lambda rows: [[row | {"score": ""} for row in rows]], "no row has a score"),
+        (lambda rows: [[rows[0] | {"score": -99}, *rows[1:]]], r"row 2 \(-99\).*reading.missing"),
         (lambda rows: [rows, rows], "files are the same"),
         (
             lambda rows: [rows, [row | {"score": row["score"] + 10} for row in rows]],

@@ -155,7 +155,7 @@ def test_the_command_trains_on_a_few_raw_ratings_with_no_item(tmp_path, tiny_enc
     assert main(["train", str(file), "-o", str(model), "--preset", "quick", "--encoder", tiny_encoder]) == 0
     assert "Test: r = " in capsys.readouterr().out
     scorer = RatedScorer.load(model)
-    assert scorer.rating_model.raters == ["rater1", "rater2", "rater3"]
+    assert scorer.card.rating_model.raters == ["rater1", "rater2", "rater3"]
     assert any("uncertain" in limit for limit in scorer.card.limits)
     ideas = as_ideas([{"response": "comet door"}, {"response": "comet door", "item": "room"}])
     unnamed, named = scorer.predict(ideas).to_pylist()

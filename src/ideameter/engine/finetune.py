@@ -2,7 +2,6 @@
 
 import logging
 import math
-import signal
 import tempfile
 import threading
 import time
@@ -37,6 +36,11 @@ _EPOCH_LINE = "Epoch %(epoch)d: MSE %(training_mse).3f in training, %(validation
 _MOST_FAILURES = 2
 
 
+class _Trainer(ray.train.torch.TorchTrainer):
+    def _register_sigint_handler(self, controller: Any) -> None:
+        """Ray's handler would end the caller's process without a word, and outlive the training."""
+
+
 def finetune(
     settings: Finetuning, examples: Examples, work: Location, workers: int | None, address: str | None
 ) -> Finetuned:
@@ -44,7 +48,7 @@ def finetune(
     with ray_session(address):
         scaling = _scaling(workers)
         log.info("Fine-tuning %s, workers: %d", settings.encoder.model, scaling.num_workers)
-        trainer = ray.train.torch.TorchTrainer(
+        trainer = _Trainer(
             _work,
             train_loop_config={
                 "settings": settings,
@@ -63,15 +67,7 @@ def finetune(
         )
         steps = math.ceil(len(examples.train) / settings.batch_size) * settings.epochs
         with _showing(work / "progress.json", steps):
-            interrupt = signal.getsignal(signal.SIGINT)
-            try:
-                result = trainer.fit()
-            except SystemExit:
-                # Ray Train answers Ctrl-C by stopping its workers and exiting as if all were well.
-                raise KeyboardInterrupt from None
-            finally:
-                if threading.current_thread() is threading.main_thread():
-                    signal.signal(signal.SIGINT, interrupt)
+            result = trainer.fit()
     if result.checkpoint is None:
         raise InputError(
             f"Fine-tuning diverged in its first epoch at the learning rate {settings.learning_rate:g}. "

@@ -8,8 +8,10 @@ import numpy as np
 import pyarrow as pa
 
 from ideameter.originality.card import SPLITS, Data
-from ideameter.originality.languages import code, languages_of
+from ideameter.originality.languages import languages_of, stated_languages
+from ideameter.originality.metrics import robust_sd, strays
 from ideameter.originality.wording import condense, words
+from ideameter.ratings.ideas import LABELS, without_empty_columns
 from ideameter.ratings.irt import RaterModel, fit_best
 from ideameter.ratings.reading import RatedIdeas, read_rated
 from ideameter.ratings.sparse import Ratings
@@ -32,7 +34,6 @@ _SHARES = {"train": 0.7, "validation": 0.1, "test": 0.2}
 _FEWEST = {"train": 30, "validation": 5, "test": 1}
 _MOST_ROWS = 250_000
 _FEWEST_STUDENTS = 10
-_WRITTEN = ("student_id", "school", "wave", "item", "prompt", "text", "form", "language", "grade", "gender")
 
 
 @dataclass(frozen=True)
@@ -82,7 +83,7 @@ def load_examples(file: Place, validation: Place | None, test: Place | None, stu
     if uses_ratings and (ratings := whole.rated.ratings):
         model = _fit_raters(main, ratings.take(parts["train"].rows))
     rows = {name: part.scored(model, left_out) for name, part in parts.items()}
-    rows["train"] = _merge(rows["train"])
+    rows["train"] = _merge(rows["train"], rated_singly=uses_ratings)
     for name, own in rows.items():
         _require(given.get(name, given["train"]).name, name, len(own))
     scores = np.array([row["score"] for row in rows["train"]])
@@ -95,7 +96,7 @@ def load_examples(file: Place, validation: Place | None, test: Place | None, stu
 
     known = {_text_key(row) for row in rows["train"]}
     texts = [condense(row["text"]) for row in rows["train"]]
-    stated = sorted({code(row["language"]) for row in rows["train"] if row["language"]})
+    stated = stated_languages([row["language"] for row in rows["train"]])
     data = Data(
         files=hashes,
         rows=sum(len(rated.ideas) for rated in read.values()),
@@ -122,7 +123,7 @@ def load_examples(file: Place, validation: Place | None, test: Place | None, stu
     for reason, count in data.left_out.items():
         log.warning("Left out %s rows with %s.", f"{count:,}", reason)
     tables = [pa.Table.from_pylist(rows.get(name, []), EXAMPLES) for name in SPLITS]
-    written = {name: parts[name].as_file() for name in wanted} if made else {}
+    written = {name: parts[name].as_file(name, uses_ratings) for name in wanted} if made else {}
     return Examples(tables[0], tables[1], tables[2], model, data, written)
 
 
@@ -166,6 +167,8 @@ class _Part:
                 left_out["no score or rating"] += 1
             else:
                 rows.append(row)
+        if rows and not uses_ratings:
+            _refuse_strays(name, [ideas[row] for row in rows])
         return cls(rated, ideas, rows)
 
     def only(self, rows: list[int]) -> "_Part":
@@ -185,17 +188,36 @@ class _Part:
         usual = float(np.median(stated)) if stated else 1.0
         return [idea | {"error": (idea["se"] if (idea["se"] or 0) > 0 else usual) ** 2} for idea in kept]
 
-    def as_file(self) -> pa.Table:
-        ideas = self.rated.ideas.take(self.rows)
-        names = [name for name in (*_WRITTEN, "score", "se") if ideas[name].null_count < len(ideas)]
-        columns = {"response" if name == "text" else name: ideas[name] for name in names}
-        if self.rated.ratings is None or "score" in columns:
-            return pa.table(columns)
-        # A row a rating, which keeps the raters' own names.
+    def as_file(self, split: str, uses_ratings: bool) -> pa.Table:
+        names = [*LABELS, *(() if uses_ratings else ("score", "se")), "source_row"]
+        ideas = without_empty_columns(self.rated.ideas.take(self.rows).select(names))
+        ideas = ideas.rename_columns({"text": "response"}).append_column(
+            "split", pa.repeat(split, len(ideas))
+        )
+        if self.rated.ratings is None:
+            return ideas
+        # A row a rating, which keeps the raters' own names, and one for each idea that has only a score.
         ratings = self.rated.ratings.take(self.rows)
-        own = {"rater": np.array(ratings.raters)[ratings.rater], "rating": ratings.value}
-        repeated = {name: column.take(ratings.idea) for name, column in columns.items()}
-        return pa.table({"idea_id": np.array(self.rows)[ratings.idea] + 1} | repeated | own)
+        unrated = np.flatnonzero(ratings.per_idea() == 0)
+        rows, nothing = np.concatenate([ratings.idea, unrated]), [None] * len(unrated)
+        added = {
+            "idea_id": np.array(self.rows)[rows] + 1,
+            "rater": [ratings.raters[rater] for rater in ratings.rater] + nothing,
+            "rating": ratings.value.tolist() + nothing,
+        }
+        return pa.table(ideas.take(rows).to_pydict() | added)
+
+
+def _refuse_strays(file: str, ideas: list[Row]) -> None:
+    scores = np.array([idea["score"] for idea in ideas])
+    # Where most scores are equal, their own spread is nothing; that of the scale's points is not.
+    far = np.flatnonzero(strays(scores, robust_sd(np.unique(scores)) / 2))
+    if len(far):
+        named = ", ".join(f"row {ideas[row]['source_row']} ({scores[row]:g})" for row in far[:5])
+        raise InputError(
+            f"{file}: {len(far):,} of the scores lie far from the rest, as in {named}. Correct typos, and "
+            "list a code for missing under reading.missing in the study."
+        )
 
 
 def _has_scores(rated: RatedIdeas) -> bool:
@@ -258,7 +280,7 @@ def _fit_raters(name: str, ratings: Ratings) -> RaterModel:
         raise InputError(f"{name}, training rows: {error}") from error
 
 
-def _merge(rows: list[Row]) -> list[Row]:
+def _merge(rows: list[Row], *, rated_singly: bool) -> list[Row]:
     """One row for each item and text, with the precision-weighted mean of its scores."""
     groups = defaultdict(list)
     for row in rows:
@@ -266,6 +288,9 @@ def _merge(rows: list[Row]) -> list[Row]:
     merged = []
     for key in sorted(groups):
         own = sorted(groups[key], key=lambda row: (row["text"], row["prompt"] or "", row["score"]))
+        if not rated_singly and own[0]["se"]:
+            # A text that was rated once has that one score and se beside every student who gave it.
+            own = list({(row["score"], row["se"]): row for row in own}.values())
         precision, scores = np.array([1 / row["error"] for row in own]), [row["score"] for row in own]
         row = own[0] | {"score": np.average(scores, weights=precision), "error": 1 / precision.sum()}
         if row["mean_rating"] is not None:

@@ -53,12 +53,13 @@ class Finetuner:
         torch.manual_seed(settings.seed)
         familiarity = Familiarity(examples.train, examples.data)
         network = Regressor(settings, examples.train, familiarity).to(device)
+        self._network, self._wrapped = network, wrap(network)
         if self._bfloat16:
-            # Otherwise every step would convert the frozen layers anew.
+            # Otherwise every step would convert the frozen layers anew. Workers may differ in this, so it
+            # comes after `wrap` has sent them all the first one's weights.
             for module in network.modules():
                 if isinstance(module, nn.Linear) and not module.weight.requires_grad:
                     module.bfloat16()
-        self._network, self._wrapped = network, wrap(network)
         self._best: dict[str, torch.Tensor] = {}
 
         (texts, self._items), validation = (

@@ -18,12 +18,18 @@ def code(language: str) -> str:
     return language.lower().replace("_", "-").partition("-")[0]
 
 
+def stated_languages(stated: Sequence[str | None]) -> list[str]:
+    """The languages that a column names often enough to be learned."""
+    counts = Counter(code(language) for language in stated if language)
+    return sorted(name for name, count in counts.items() if count >= _fewest(len(stated)))
+
+
 def languages_of(texts: Sequence[str]) -> list[str]:
     """The fewest languages that account for the texts, the commonest first."""
     sample = [_likelihoods(text) for text in texts[:: -(-len(texts) // _SAMPLE)]]
     found: list[str] = []
     rest = sample
-    while not found or len(rest) >= max(5, _LEARNED_SHARE * len(sample)):
+    while not found or len(rest) >= _fewest(len(sample)):
         # Single words are often taken for another language, so their evidence is pooled.
         votes: Counter[str] = Counter()
         for own in rest:
@@ -31,7 +37,7 @@ def languages_of(texts: Sequence[str]) -> list[str]:
             votes.update({name: max(0, _CLEAR + value - best) for name, value in own.items()})
         language = votes.most_common(1)[0][0]
         left = [own for own in rest if _is_foreign(own, [*found, language])]
-        if found and len(rest) - len(left) < max(5, _LEARNED_SHARE * len(sample)):
+        if found and len(rest) - len(left) < _fewest(len(sample)):
             break
         found.append(language)
         rest = left
@@ -41,6 +47,10 @@ def languages_of(texts: Sequence[str]) -> list[str]:
 def is_foreign(text: str, languages: Collection[str]) -> bool:
     """True where the text is clearly in none of these languages."""
     return _is_foreign(_likelihoods(text), languages)
+
+
+def _fewest(texts: int) -> float:
+    return max(5, _LEARNED_SHARE * texts)
 
 
 def _is_foreign(likelihoods: dict[str, float], languages: Collection[str]) -> bool:

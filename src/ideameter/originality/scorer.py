@@ -17,7 +17,6 @@ from ideameter.originality.kernel import Ideas, KernelRegression
 from ideameter.originality.metrics import Floats
 from ideameter.originality.network import Regressor
 from ideameter.originality.padding import Guard
-from ideameter.ratings.irt import RaterModel
 from ideameter.records.errors import InputError
 from ideameter.records.schemas import FILLER_NOTE, RATED_IDEAS
 from ideameter.records.storage import Location, Place
@@ -59,11 +58,6 @@ class RatedScorer:
             raise InputError(
                 f"{folder}: a file of this model is missing or damaged ({error}). Copy the folder again."
             ) from error
-
-    @property
-    def rating_model(self) -> RaterModel | None:
-        """What puts raw ratings on this model's scale; None where it was trained on scores."""
-        return self.card.rating_model
 
     def training_ideas(self) -> pa.Table:
         """All that the model was fitted or calibrated on, with `split` "train" or "validation"."""
