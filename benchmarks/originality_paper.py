@@ -1,6 +1,8 @@
 """That the paper's recipe trains: XLM-R base with its own settings, on few enough SCTT ideas for a CPU.
 
 IDEAMETER_DATA=... python benchmarks/originality_paper.py [--ideas N] [--epochs N]
+
+It runs the loop of `train` in this process, without the checkpoints, each of which is over 4 GB.
 """
 
 import argparse
@@ -9,20 +11,24 @@ from pathlib import Path
 
 from common import data_folder
 
-import ideameter
+from ideameter.encoders.devices import best_device
+from ideameter.engine.work import Files, prepare
+from ideameter.originality.finetuning import Finetuner
+from ideameter.records.study import Study
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("--ideas", type=int, default=300)
+    parser.add_argument("--ideas", type=int, default=120)
     parser.add_argument("--epochs", type=int, default=3)
     arguments = parser.parse_args()
     lines = (data_folder() / "sctt" / "train.csv").read_text(encoding="utf-8").splitlines(keepends=True)
     with tempfile.TemporaryDirectory() as folder:
         sample = Path(folder, "sample.csv")
         sample.write_text("".join(lines[: arguments.ideas + 1]), encoding="utf-8")
-        card = ideameter.train(sample, Path(folder, "model"), preset="paper", epochs=arguments.epochs)
-    for epoch in card.history:
+        study = Study.load({"training": {"preset": "paper", "epochs": arguments.epochs}})
+        job = prepare(Files(sample, None, None), study)
+    for epoch in Finetuner(job.recipe.finetuning, job.examples, best_device()).epochs():
         print(
             f"epoch {epoch.epoch}: training MSE {epoch.training_mse:.3f}, validation MSE "
             f"{epoch.validation_mse:.3f}"

@@ -27,11 +27,11 @@ _PADDED, _MOST_REAL = 1500, 4000
 _USUAL_CHARACTERS = 100
 _HIDDEN, _STEPS, _BATCH = 64, 1500, 256
 #: The log odds that it takes to begin or end a stretch of filler within an answer.
-_SWITCH = 9.0
+_SWITCH = 6.0
 #: Log odds added to every word. The boldest that touches at most this share of real answers is used.
-_BIASES, _TOUCHED_SHARE = (5, 4.5, 4, 3.5, 3, 2, 1, 0, -1, -2, -4, -8), 0.03
+_BIASES, _TOUCHED_SHARE = (3.5, 3, 2.5, 2, 1, 0, -1, -2, -4, -8), 0.03
 #: Taken off the bias for an unfamiliar item or language, all of whose words look out of place.
-_CAUTION = 5
+_CAUTION = 4
 _GAP_IN_CHINESE = re.compile(rf"(?:(?<=[{UNSPACED}])|(?<=[{UNSPACED}],)) (?=[{UNSPACED}])")
 
 
