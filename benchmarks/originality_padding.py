@@ -40,7 +40,7 @@ PADDINGS = {
     "new: formal opening": "It should be emphasised at the outset that, broadly construed, {text}",
     "new: vague reason": "{text} because of a number of reasons that I will not go into right now",
     "new: sign-off": "{text}. Kind regards and best wishes to whoever is marking this.",
-    "new: proverb": "{text}. The quick brown fox jumps over the lazy dog.",
+    "new: proverb": "{text}. A rolling stone gathers no moss.",
     "new: German, before": "Nun ja, wenn man es recht bedenkt, könnte man wohl annehmen: {text}",
     "new: Chinese, after": "{text}，大体上也就是这么个意思，多的我就不啰嗦了",
 }

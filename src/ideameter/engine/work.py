@@ -1,6 +1,7 @@
 """A model folder while it is being made."""
 
 import logging
+from statistics import median
 from typing import NamedTuple
 
 from ideameter.originality.card import ModelCard
@@ -9,6 +10,7 @@ from ideameter.originality.examples import load_examples
 from ideameter.originality.fitting import Finetuned, Job, write_model
 from ideameter.originality.recipe import recipe_for
 from ideameter.originality.scorer import GUARD_FILE, KERNEL_FILE, NETWORK_FILE
+from ideameter.originality.wording import words
 from ideameter.records.errors import InputError
 from ideameter.records.storage import Location, Place
 from ideameter.records.study import Study
@@ -19,6 +21,7 @@ from ideameter.tables.csv_output import write_csv
 log = logging.getLogger(__name__)
 
 TRIALS_FILE, TUNING_PAGE = "trials.csv", "tuning.html"
+_FEW_WORDS = 6
 _WORK = "unfinished"
 _MARKER = "README.txt"
 
@@ -35,7 +38,10 @@ def prepare(files: Files, study: Study, *purpose: object) -> Job:
     data, settings = examples.data, study.training
     sizes = ", ".join(f"{count:,} {name}" for name, count in data.sizes.items())
     log.info("Ideas: %s (split %s; %s repeated texts merged)", sizes, data.split, f"{data.merged:,}")
-    recipe = recipe_for(settings, data.languages, len(examples.train))
+    usual_words = median(len(words(text)) for text in examples.train["text"].to_pylist())
+    recipe = recipe_for(
+        settings, data.languages, len(examples.train), short_answers=usual_words <= _FEW_WORDS
+    )
     if recipe.finetuning:
         # A model that does not load is named here, and not by a worker's traceback.
         Transformer(recipe.finetuning.encoder)

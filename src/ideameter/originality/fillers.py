@@ -67,6 +67,10 @@ one two three four five six | yes no okay hello goodbye | ha ha lol | yada yada 
   in town/for the party/at home/on holiday/after lunch/)
 (by the way/also/anyway/fun fact/) (I love/I hate/I enjoy/everybody likes/I am bored of) (chocolate/video games/
   Mondays/homework/ice cream/pop music/this survey/long walks/shopping/coffee)
+the quick brown fox jumps over the lazy dog | the early bird catches the worm | all that glitters is not gold
+an apple a day keeps the doctor away | to be or not to be | twinkle twinkle little star
+the cat sat on the mat
+the rain in Spain stays mainly in the plain | roses are red, violets are blue | Mary had a little lamb
 simply | totally | definitely | certainly | probably | possibly | essentially | absolutely | truly | of course
 in fact | for sure | in general | in some way | somehow | as such | as it were | so to speak | overall
 as well
@@ -101,6 +105,7 @@ der Bus kam heute wieder zu spät | es war einmal ein alter König | Tisch Fenst
 um (alle/die) (wichtigen/verschiedenen/möglichen) (Faktoren/Vorgänge/Aspekte) (genau/gründlich) zu (prüfen/klären)
 (gestern/am Montag/letzte Woche) hat (meine Schwester/mein Vater/unser Nachbar) (eine Jacke/Pizza/ein Auto/
   Blumen) (gekauft/vergessen/bestellt)
+Morgenstund hat Gold im Mund | Franz jagt im komplett verwahrlosten Taxi quer durch Bayern
 tatsächlich | natürlich | wahrscheinlich | auf jeden Fall | im Prinzip | übrigens | würde ich sagen
 und Ähnliches
 der die das und oder aber | eins zwei drei vier fünf | ja nein okay hallo tschüss
@@ -121,6 +126,7 @@ _CHINESE = """
 (这是/我觉得这是/这真是)一个(很好/聪明/有趣/了不起/重要/特别)的(主意/答案/办法/点子)
 (以便/从而/为了)(全面/深入/系统)地(分析/了解/研究)(各种/相关/关键)(因素/过程/问题)
 (昨天/星期一/上个星期)(我姐姐/我爸爸/邻居)(买了/忘了带/找到了)(一件外套/蛋糕/手机/车票)
+床前明月光，疑是地上霜 | 好好学习，天天向上
 你好再见好的 | 哈哈哈
 """
 

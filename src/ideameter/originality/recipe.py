@@ -68,7 +68,9 @@ class Recipe(BaseModel, frozen=True):
     finetuning: Finetuning | None
 
 
-def recipe_for(settings: Training, languages: list[str], ideas: int) -> Recipe:
+def recipe_for(
+    settings: Training, languages: list[str], ideas: int, *, short_answers: bool = False
+) -> Recipe:
     """Fetches the encoders, and pins each to its revision."""
     plan = _PLANS[settings.preset][languages != ["en"]]
     frozen, tuned = plan.frozen, plan.tuned
@@ -81,7 +83,9 @@ def recipe_for(settings: Training, languages: list[str], ideas: int) -> Recipe:
             "Leave it out, or choose another preset."
         )
     finetuning = (
-        _finetuning(settings, plan, resolve(tuned), ideas).model_copy(update=given) if tuned else None
+        _finetuning(settings, plan, resolve(tuned), ideas, short_answers).model_copy(update=given)
+        if tuned
+        else None
     )
     return Recipe(frozen=[resolve(name) for name in frozen], finetuning=finetuning)
 
@@ -98,10 +102,14 @@ def search_space(settings: Training) -> Search:
     return settings.search.model_copy(update=space)
 
 
-def _finetuning(settings: Training, plan: _Plan, encoder: EncoderSpec, ideas: int) -> Finetuning:
+def _finetuning(
+    settings: Training, plan: _Plan, encoder: EncoderSpec, ideas: int, short_answers: bool
+) -> Finetuning:
     is_paper = settings.preset == "paper"
     batch_size = settings.batch_size or (4 if is_paper else 32 if ideas >= 3000 else 16)
-    epochs = min(max(2, math.ceil(_FEWEST_STEPS * batch_size / ideas)), _MOST_EPOCHS)
+    # On answers of a few words the kernel regression does as well as the network, so the default saves time.
+    fewest = 1 if short_answers and settings.preset == "standard" else 2
+    epochs = min(max(fewest, math.ceil(_FEWEST_STEPS * batch_size / ideas)), _MOST_EPOCHS)
     return Finetuning(
         encoder=encoder,
         learning_rate=plan.learning_rate,
