@@ -131,9 +131,8 @@ def report_junk(name, show):
         # Common junk is written by everyone, so some of it also stands in the development set.
         seen = {normalise(text) for _, text, _ in written_junk("development")}
         new = [(kind, text) for kind, text, _ in written_junk(name) if normalise(text) not in seen]
-        print(
-            f"  written, and not in development: {sum(text not in missed[kind] for kind, text in new)} of {len(new)}"
-        )
+        found = sum(text not in missed[kind] for kind, text in new)
+        print(f"  written, and not in development: {found} of {len(new)}")
     print(f"  {doubted} more count but are flagged for review")
     for kind, total in totals.items():
         print(

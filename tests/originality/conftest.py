@@ -32,7 +32,7 @@ def tiny_encoder(tmp_path_factory):
     torch.manual_seed(0)
     config = BertConfig(
         vocab_size=len(known),
-        hidden_size=32,
+        hidden_size=128,
         num_hidden_layers=2,
         num_attention_heads=2,
         intermediate_size=64,

@@ -107,8 +107,10 @@ def require_single(grid: Grid, same_name: list[int]) -> None:
 
 def study_prompt(item: Item | None, language: str | None) -> str | None:
     """The study's wording of an item in a language or, where none is stated, its only wording."""
-    if item is None or not isinstance(item.prompt, dict):
-        return item.prompt if item else None
+    if item is None:
+        return None
+    if not isinstance(item.prompt, dict):
+        return item.prompt
     if not language and len(item.prompt) == 1:
         return next(iter(item.prompt.values()))
     return {clean_label("language", name): text for name, text in item.prompt.items()}.get(language or "")
