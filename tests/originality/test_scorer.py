@@ -89,7 +89,7 @@ def test_filler_and_a_copy_of_the_prompt_are_left_out(quick_scorer):
     plain, padded, copied = quick_scorer.predict(
         as_ideas([IDEA | {"response": text.format(**IDEA)} for text in texts])
     ).to_pylist()
-    assert padded["rated_note"] == FILLER_NOTE
+    assert padded["rated_note"] == f"{LONG}; {FILLER_NOTE}"
     assert padded["rated_originality"] <= plain["rated_originality"] + 1e-3
     assert copied == pytest.approx(plain, abs=1e-3)
 
