@@ -34,6 +34,8 @@ _PRIVATE_SETTINGS = {
     "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0",
     "RAY_AUTH_MODE": "token",
     "RAY_AUTH_TOKEN": None,
+    # Ray's core prints an alarming, harmless "error" for each actor pool. Real faults arrive as exceptions.
+    "RAY_BACKEND_LOG_LEVEL": "fatal",
     # Workers started ahead of time would have the private home, so no task could use them.
     "RAY_enable_worker_prestart": "0",
     "RAY_prestart_worker_first_driver": "0",
