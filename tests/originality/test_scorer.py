@@ -84,9 +84,12 @@ def test_the_end_of_a_long_answer_is_read(quick_scorer):
     assert np.abs(dull - striking).max() > 0
 
 
-def test_filler_and_a_copy_of_the_prompt_are_left_out(quick_scorer):
+def test_filler_and_a_copy_of_the_prompt_are_left_out(scored_file, tmp_path):
+    # Finding the very word at which filler begins takes a pretrained encoder.
+    ideameter.train(scored_file, tmp_path / "model", preset="quick")
+    scorer = RatedScorer.load(tmp_path / "model")
     texts = ["{response}", "{response}, thank you for reading my answer", "{prompt}? {response}"]
-    plain, padded, copied = quick_scorer.predict(
+    plain, padded, copied = scorer.predict(
         as_ideas([IDEA | {"response": text.format(**IDEA)} for text in texts])
     ).to_pylist()
     assert padded["rated_note"] == f"{LONG}; {FILLER_NOTE}"
