@@ -107,7 +107,7 @@ def rows() -> Iterator[list[str]]:
             layout = pick(LAYOUTS[language], rng)
             for name, item in study.items.items():
                 concepts = [concept[language].split("|") for concept in bank[name]]
-                ideas = answer(concepts, item.prompt_in(language) or "", language, ability, rng)
+                ideas = answer(concepts, item.prompt[language], language, ability, rng)
                 for cell in cells(ideas, layout):
                     yield [*student, name, cell]
 

@@ -46,6 +46,6 @@ def test_the_gate_passes_the_whole_bank_and_none_of_the_noise(rows):
     for row in rows:
         language = row["language"]
         wordings = {text for concept in bank[row["item"]] for text in concept[language].split("|")}
-        prompt = STUDY.items[row["item"]].prompt_in(language)
+        prompt = STUDY.items[row["item"]].prompt[language]
         for idea in split_ideas(row["response"]):
             assert (judge(idea, prompt).invalid is None) == (idea in wordings), idea
