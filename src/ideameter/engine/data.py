@@ -3,7 +3,6 @@
 import json
 import logging
 import warnings
-from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
@@ -14,7 +13,7 @@ from ray.data import ActorPoolStrategy, DataContext
 from ideameter.engine.runtime import cluster_resources
 from ideameter.records.errors import InputError
 from ideameter.runs.pipeline import Step
-from ideameter.scoring.norming import Tally
+from ideameter.scoring.norming import Tally, tally_from_json
 
 # Ray Data would otherwise retry for ever a job that crashes its worker.
 _RETRIES = 3
@@ -34,7 +33,7 @@ def on_ray_data(step: Step, jobs: Sequence[int], *, model_bytes: int) -> Iterato
                 if row["problem"]:
                     problems.append(row["problem"])
                 else:
-                    yield Counter({tuple(key): count for key, count in json.loads(row["tally"])})
+                    yield tally_from_json(json.loads(row["tally"]))
     # Raised once no job is still writing, and the same one whichever job ended first.
     if problems:
         raise InputError(min(problems))

@@ -9,7 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ideameter.originality.metrics import Floats
-from ideameter.ratings.irt import RaterModel
+from ideameter.ratings.irt import CONSTANT_RATINGS, RaterModel
 from ideameter.ratings.sparse import Ratings
 
 Basis = Literal["score", "irt", "mean_rating"]
@@ -136,7 +136,8 @@ def _strangers(ratings: Ratings, model: RaterModel) -> list[int]:
     return [
         rater
         for rater, values in own.items()
-        if ratings.raters[rater] not in model.parameters and (len(values) < 10 or np.ptp(values))
+        if ratings.raters[rater] not in model.parameters
+        and (len(values) < CONSTANT_RATINGS or np.ptp(values))
     ]
 
 

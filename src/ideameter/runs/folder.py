@@ -1,12 +1,10 @@
 """Whose a run folder is, and which of its jobs are finished."""
 
-from collections import Counter
-
 from ideameter.records.errors import InputError
 from ideameter.records.manifest import UNFINISHED, Manifest
 from ideameter.records.storage import Location
 from ideameter.runs.run import Run
-from ideameter.scoring.norming import Tally
+from ideameter.scoring.norming import Tally, tally_from_json
 
 _STAGES = "stages"
 #: The one stage that outlives the run, so that nothing later has to encode again.
@@ -66,7 +64,7 @@ class RunFolder:
     def result(self, stage: str, job: int) -> Tally | None:
         """What a finished job counted, or None if it has yet to run."""
         marker = self._read(self._marker(stage, job))
-        return None if marker is None else Counter({tuple(key): count for key, count in marker["tally"]})
+        return None if marker is None else tally_from_json(marker["tally"])
 
     def mark(self, stage: str, job: int, tally: Tally) -> None:
         self._marker(stage, job).write_json(

@@ -23,6 +23,11 @@ from ideameter.scoring.scores import STANDARDISED, Scores
 Tally = Counter[tuple[Any, ...]]
 
 
+def tally_from_json(pairs: Iterable[tuple[list[Any], int]]) -> Tally:
+    """A tally from its stored items, whose keys JSON has turned into lists."""
+    return Counter({tuple(key): count for key, count in pairs})
+
+
 def count_concepts(ideas: Iterable[Row], catalogue: Catalogue) -> Tally:
     """Students for each item and concept, never mentions, and the histogram of relevance."""
     tally: Tally = Counter()
