@@ -1,0 +1,1 @@
+"""A trained classifier that gives ideas their category."""

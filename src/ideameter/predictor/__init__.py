@@ -1,0 +1,1 @@
+"""Predicting high and low creativity from questionnaires."""

@@ -1,0 +1,1 @@
+"""Paper answer sheets: printing, alignment, handwriting, drawings and augmentation."""
