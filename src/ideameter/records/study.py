@@ -9,7 +9,9 @@ import yaml
 from pydantic import Field, ValidationError, field_validator, model_validator
 
 from ideameter.records.errors import InputError
+from ideameter.records.predicting import Predicting
 from ideameter.records.section import Section
+from ideameter.records.sheets import BICYCLE, MAX_SHEET_PAGES, Sheets
 from ideameter.records.storage import Location, Place
 from ideameter.records.training import Training
 
@@ -49,6 +51,31 @@ class Item(Section):
     """The columns that hold its answers, in a file with a row a student."""
     given: bool = False
     """Every student was given it, so no answer scores 0 and is not missing."""
+    figure: str | None = None
+    """The picture on its sheet: `bicycle`, or an image or PDF file."""
+    template: str | dict[str, str] | None = None
+    """A school's own blank sheet as an image or PDF file, or one for each language."""
+    ignore: list[tuple[float, float, float, float]] = []
+    """Parts of the template that are not read, such as a name field: left, top, right and bottom, from 0 to 1."""
+    pages: int | None = Field(None, ge=1, le=MAX_SHEET_PAGES)
+    """The pages of its sheet. By default one, or as many as the template has."""
+    lines: bool = False
+    """Print lines to write on."""
+
+    @property
+    def templates(self) -> dict[str, str]:
+        """By language, with "" for any."""
+        return {"": self.template} if isinstance(self.template, str) else self.template or {}
+
+    @model_validator(mode="after")
+    def _one_sheet(self) -> Self:
+        if self.template and (self.figure or self.lines):
+            raise ValueError("a template is the whole sheet, so it takes no figure or lines")
+        if self.ignore and not self.template:
+            raise ValueError("ignore names parts of a template, and there is none")
+        if not all(0 <= left < right <= 1 and 0 <= top < low <= 1 for left, top, right, low in self.ignore):
+            raise ValueError("each part to ignore is [left, top, right, bottom], from 0 to 1")
+        return self
 
 
 class Reading(Section):
@@ -130,6 +157,8 @@ class Study(Section):
     encoder: Encoder = Encoder()
     report: Reporting = Reporting()
     training: Training = Training()
+    sheets: Sheets = Sheets()
+    predict: Predicting = Predicting()
 
     @field_validator("items", mode="before")
     @classmethod
@@ -140,9 +169,9 @@ class Study(Section):
     def load(cls, source: "StudySource") -> "Study":
         """A study from a YAML file, a mapping, or None for the defaults."""
         if source is None or isinstance(source, Study):
-            return source or cls()
+            return source._with_files_in(".") if source else cls()
         if isinstance(source, Mapping):
-            return cls._validated(source, "The study")
+            return cls._validated(source, "The study")._with_files_in(".")
         file = Location.of(source)
         if not file.exists() or file.is_folder():
             raise InputError(f"{file}: there is no such study file. Check the path after --study.")
@@ -157,7 +186,36 @@ class Study(Section):
         if folder := _folder_beside(file, study.training.encoder):
             training = study.training.model_copy(update={"encoder": folder})
             study = study.model_copy(update={"training": training})
-        return study
+        is_address = isinstance(source, str) and "://" in source
+        return study._with_files_in(str(source).rpartition("/")[0] if is_address else file.parent.path)
+
+    def files(self) -> list[str]:
+        """The figures, templates, roster and font that the study names."""
+        named = [path for item in self.items.values() for path in (item.figure, *item.templates.values())]
+        return [
+            p for p in dict.fromkeys([*named, self.sheets.roster, self.sheets.font]) if p and p != BICYCLE
+        ]
+
+    def _with_files_in(self, folder: str) -> "Study":
+        """With whole paths, since workers do not share the working folder."""
+
+        def whole(path: Any) -> Any:
+            if isinstance(path, dict):
+                return {language: whole(own) for language, own in path.items()}
+            if not path or path == BICYCLE or "://" in path:
+                return path
+            joined = os.path.join(folder, os.path.expanduser(path))  # noqa: PTH111, PTH118
+            return joined if "://" in joined else Location.of(joined).path
+
+        def placed(section: Section, *keys: str) -> Section:
+            paths = {key: whole(path) for key in keys if (path := getattr(section, key))}
+            return section.model_copy(update=paths)
+
+        if not self.files() and not self.sheets.ocr_models:
+            return self
+        items = {name: placed(item, "figure", "template") for name, item in self.items.items()}
+        sheets = placed(self.sheets, "font", "roster", "ocr_models")
+        return self.model_copy(update={"items": items, "sheets": sheets})
 
     @classmethod
     def _validated(cls, content: Any, name: str) -> "Study":

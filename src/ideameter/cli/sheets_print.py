@@ -1,0 +1,5 @@
+from ideameter.cli.options import Commands
+
+
+def register(commands: Commands) -> None:
+    pass
