@@ -9,6 +9,7 @@ from ideameter.records.section import Section
 #: The figure that needs no file.
 BICYCLE = "bicycle"
 MAX_SHEET_PAGES = 20
+PAGE_SUFFIXES = (".png", ".jpg", ".jpeg", ".tif", ".tiff", ".pdf")
 
 
 class Sheets(Section):

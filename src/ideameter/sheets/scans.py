@@ -1,0 +1,194 @@
+"""Scans and photos as grey pages, one at a time."""
+
+import warnings
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from typing import IO, Protocol
+
+import cv2
+import numpy as np
+import pypdfium2 as pdfium
+from PIL import Image, ImageOps
+
+from ideameter.records.errors import InputError
+from ideameter.records.storage import Location
+from ideameter.sheets.geometry import at_most
+from ideameter.sheets.marks import Gray
+
+#: A3 at 600 dpi has 70 million.
+MAX_PIXELS = 80_000_000
+MAX_FILE_PAGES = 10_000
+MAX_FILE_BYTES = 4 * 2**30
+#: Pages are reduced to this, which is A4 at 200 dpi.
+RAW_SIDE = 2340
+_FORMATS = ("PNG", "JPEG", "TIFF", "WEBP", "BMP")
+_SUBFILE_TYPE, _IS_THUMBNAIL = 254, 1
+_TOO_LARGE = f"it passes the limit of {MAX_PIXELS:,} pixels a page. Scan it at 200 or 300 dpi."
+
+
+class _Pages(Protocol):
+    def __len__(self) -> int: ...
+
+    def read(self, index: int, long_side: int) -> Gray: ...
+
+
+class _UnfitError(Exception):
+    """The cause and the remedy, without the file's name."""
+
+
+class Scan:
+    """An open file. A page that cannot be read raises InputError, and the others still load."""
+
+    def __init__(self, name: str, pages: _Pages) -> None:
+        self._name, self._pages = name, pages
+
+    def __len__(self) -> int:
+        return len(self._pages)
+
+    def page(self, number: int, long_side: int = RAW_SIDE) -> Gray:
+        """Pages count from 1."""
+        with _naming(f"{self._name}, page {number}" if len(self) > 1 else self._name):
+            return at_most(self._pages.read(number - 1, long_side), long_side)
+
+
+@contextmanager
+def open_scan(file: Location) -> Iterator[Scan]:
+    """The content decides the format, whatever the file is called."""
+    if not file.exists() or file.is_folder():
+        raise InputError(f"{file}: there is no such file. Check the path.")
+    with _naming(file.name):
+        if file.size() > MAX_FILE_BYTES:
+            raise _UnfitError(f"it passes the limit of {MAX_FILE_BYTES >> 30} GB. Split it.")
+        stream = file.open()
+    with stream:
+        with _naming(file.name):
+            pages = _open(stream)
+            if len(pages) > MAX_FILE_PAGES:
+                raise _UnfitError(f"it passes the limit of {MAX_FILE_PAGES:,} pages a file. Split it.")
+        yield Scan(file.name, pages)
+
+
+def count_pages(file: Location) -> int:
+    """Decodes no image."""
+    with open_scan(file) as scan:
+        return len(scan)
+
+
+def load_page(file: Location, number: int = 1, long_side: int = RAW_SIDE) -> Gray:
+    with open_scan(file) as scan:
+        return scan.page(number, long_side)
+
+
+def _open(stream: IO[bytes]) -> _Pages:
+    start = stream.read(1024)
+    stream.seek(0)
+    if not start:
+        raise _UnfitError("the file is empty. Copy or scan it again.")
+    if start[4:8] == b"ftyp":
+        raise _UnfitError("HEIC photos cannot be read. Export it as JPEG.")
+    return _Pdf(stream) if b"%PDF-" in start else _Picture(stream)
+
+
+@contextmanager
+def _naming(name: str) -> Iterator[None]:
+    try:
+        # Pillow warns of odd metadata, and of sizes that are checked here.
+        with warnings.catch_warnings(action="ignore"):
+            yield
+    except _UnfitError as error:
+        raise InputError(f"{name}: {error}") from error
+    except Image.DecompressionBombError as error:
+        raise InputError(f"{name}: {_TOO_LARGE}") from error
+    except PermissionError as error:
+        raise InputError(f"{name}: there is no permission to read it. Change its access rights.") from error
+    except Exception as error:  # Decoders raise errors of every kind on damaged data.
+        if getattr(error, "err_code", None) in (pdfium.raw.FPDF_ERR_PASSWORD, pdfium.raw.FPDF_ERR_SECURITY):
+            raise InputError(f"{name}: the PDF is encrypted. Save a copy without the password.") from error
+        raise InputError(
+            f"{name}: it is corrupt, cut short, or not a PNG, JPEG, TIFF or PDF file. Copy or scan it again."
+        ) from error
+
+
+class _Pdf:
+    def __init__(self, stream: IO[bytes]) -> None:
+        self._stream = stream
+        with closing(pdfium.PdfDocument(stream)) as document:
+            self._count = len(document)
+
+    def __len__(self) -> int:
+        return self._count
+
+    def read(self, index: int, long_side: int) -> Gray:
+        # An open document keeps the data of every page that it has shown.
+        with closing(pdfium.PdfDocument(self._stream)) as document:
+            page = document[index]
+            images = list(page.get_objects([pdfium.raw.FPDF_PAGEOBJ_IMAGE]))
+            if any(np.prod(image.get_px_size()) > MAX_PIXELS for image in images):
+                raise _UnfitError(_TOO_LARGE)
+            bitmap = page.render(scale=(long_side - 0.01) / max(page.get_size()), rev_byteorder=True)
+            gray = _from_colour(bitmap.to_numpy())
+            if gray.min() == 255:
+                # A damaged image is left out in silence, and the page would pass for a blank answer.
+                for image in images:
+                    image.get_bitmap()
+            return gray
+
+
+class _Picture:
+    def __init__(self, stream: IO[bytes]) -> None:
+        self._stream = stream
+        self._image = Image.open(stream, formats=_FORMATS)
+        # A phone's JPEG may hold further frames too, but they are previews and depth maps.
+        self._frames = self._tiff_frames() if self._image.format == "TIFF" else [0]
+
+    def __len__(self) -> int:
+        return len(self._frames)
+
+    def read(self, index: int, long_side: int) -> Gray:
+        image = self._image
+        image.seek(self._frames[index])
+        # A JPEG is decoded at a half or a quarter of its size where that leaves nearly enough.
+        reduction = max(image.size) / (0.8 * long_side)
+        image.draft(None, (max(int(image.width / reduction), 1), max(int(image.height / reduction), 1)))
+        if image.width * image.height > MAX_PIXELS:
+            raise _UnfitError(_TOO_LARGE)
+        across, down = image.info.get("dpi", (0, 0))
+        gray = _gray(ImageOps.exif_transpose(image))
+        if image.format == "TIFF" and down and 1.2 < across / down < 4:  # A fax's pixels are not square.
+            return np.asarray(cv2.resize(gray, None, fx=1, fy=float(across / down)))
+        return gray
+
+    def _tiff_frames(self) -> list[int]:
+        frames: list[int] = []
+        for frame in range(2 * MAX_FILE_PAGES + 1):
+            try:
+                self._image.seek(frame)
+            except EOFError:
+                break
+            except Exception:
+                # The file breaks off here. The pages before are whole, and this one is named when it is read.
+                return [*frames, frame]
+            if not (frame and self._image.tag_v2.get(_SUBFILE_TYPE, 0) & _IS_THUMBNAIL):  # type: ignore[attr-defined]
+                frames.append(frame)
+        return frames
+
+
+def _gray(image: Image.Image) -> Gray:
+    if image.mode[0] in "IF":
+        # Scanners fill 10, 12 or 16 of these bits, and paper is the brightest thing on a page.
+        values = np.asarray(image, np.float32)
+        return np.asarray(cv2.convertScaleAbs(values, alpha=255 / (float(values.max()) or 1)))
+    if image.has_transparency_data:
+        clear = image.convert("RGBA")
+        image = Image.new("RGB", image.size, "white")
+        image.paste(clear, mask=clear)
+    if image.mode in ("1", "L"):
+        return np.array(image.convert("L"))
+    return _from_colour(np.asarray(image if image.mode == "RGB" else image.convert("RGB")))
+
+
+def _from_colour(rgb: Gray) -> Gray:
+    """Half way between brightness and the darkest channel, since yellow pencil is nearly as bright as paper."""
+    red, green, blue = cv2.split(rgb)[:3]
+    darkest = cv2.min(cv2.min(red, green), blue)
+    return np.asarray(cv2.addWeighted(cv2.cvtColor(rgb, cv2.COLOR_RGB2GRAY), 0.5, darkest, 0.5, 0))
