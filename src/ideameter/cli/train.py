@@ -7,12 +7,23 @@ import ideameter
 from ideameter.cli.options import Commands, add_command
 
 if TYPE_CHECKING:
+    from ideameter.categories.card import CategoryCard
     from ideameter.originality.card import ModelCard
 
 
 def register(commands: Commands) -> None:
-    train = add_command(commands, "train", "train an originality model on rated ideas", _train, uses_ray=True)
+    train = add_command(
+        commands, "train", "train a model of originality or of categories", _train, uses_ray=True
+    )
+    train.add_argument(
+        "file", metavar="FILE", help="answers with a column score or category, or with ratings"
+    )
     _add_shared(train, ("quick", "standard", "best", "paper"))
+    train.add_argument(
+        "--target",
+        choices=("originality", "category"),
+        help="what to learn; default: category where FILE has no scores or ratings",
+    )
     train.add_argument("--learning-rate", type=float, metavar="RATE", help="the peak learning rate")
     train.add_argument("--batch-size", type=int, metavar="N", help="ideas in a step, over all workers")
     train.add_argument("--epochs", type=int, metavar="N", help="the most passes over the training ideas")
@@ -21,6 +32,7 @@ def register(commands: Commands) -> None:
     tune = add_command(
         commands, "tune", "search for training settings and keep the best model", _tune, uses_ray=True
     )
+    tune.add_argument("file", metavar="FILE", help="answers with a column score, or with raters' ratings")
     _add_shared(tune, ("standard", "best", "paper"))
     tune.add_argument("--method", choices=("optuna", "grid"), help="default: optuna")
     tune.add_argument(
@@ -30,10 +42,9 @@ def register(commands: Commands) -> None:
 
 
 def _add_shared(parser: argparse.ArgumentParser, presets: tuple[str, ...]) -> None:
-    parser.add_argument("file", metavar="FILE", help="answers with a column score, or with raters' ratings")
     parser.add_argument("-o", "--output", required=True, metavar="MODEL", help="a new folder for the model")
     parser.add_argument(
-        "--validation", metavar="FILE", help="ideas that guide training; default: a tenth of FILE"
+        "--validation", metavar="FILE", help="ideas that guide training; default: part of FILE"
     )
     parser.add_argument(
         "--test",
@@ -58,11 +69,19 @@ def _options(arguments: argparse.Namespace) -> dict[str, Any]:
     return {name: value for name, value in vars(arguments).items() if name != "run"}
 
 
-def _summarise(card: "ModelCard", output: str) -> None:
-    for split, figures in card.figures.items():
-        r = "undefined" if figures.pearson_r is None else f"{figures.pearson_r:.3f}"
-        print(
-            f"{split.capitalize()}: r = {r} on {figures.n:,} ideas; the 90% intervals cover "
-            f"{figures.coverage:.1%}"
-        )
+def _summarise(card: "ModelCard | CategoryCard", output: str) -> None:
+    if card.kind == "categories":
+        for split, own in card.figures.items():
+            print(
+                f"{split.capitalize()}: macro F1 = {own.macro_f1:.3f} and accuracy = {own.accuracy:.3f} on "
+                f"{own.n:,} ideas"
+            )
+        print(f"Kept: the fit to the {card.kept} ideas")
+    else:
+        for split, figures in card.figures.items():
+            r = "undefined" if figures.pearson_r is None else f"{figures.pearson_r:.3f}"
+            print(
+                f"{split.capitalize()}: r = {r} on {figures.n:,} ideas; the 90% intervals cover "
+                f"{figures.coverage:.1%}"
+            )
     print(f"Model: {output} (its data, settings and limits are in card.html)")

@@ -1,9 +1,12 @@
-"""`evaluate`: how well an originality model agrees with people."""
+"""`evaluate`: how well a model agrees with people."""
 
 import logging
 
 import pyarrow as pa
 
+from ideameter.categories.card import CategoryCard
+from ideameter.categories.reading import holds_only_categories
+from ideameter.engine.evaluate_categories import evaluate_categories
 from ideameter.originality.card import ModelCard
 from ideameter.originality.comparison import Reference, human_scores
 from ideameter.originality.evaluation import Evaluation, Figures, left_out
@@ -21,13 +24,21 @@ _CHUNK_ROWS = 2048
 
 
 def evaluate(file: Place, model: Place, output: Place, *, study: StudySource = None) -> Figures:
-    """Compare a model's predictions with a file's human scores or ratings, and write a report into `output`.
+    """Compare a model's predictions with a file's human scores, ratings or categories.
 
-    Returns what `metrics.json` holds. Runs in this process, on a GPU where there is one.
+    Writes a report into `output`. Returns what `metrics.json` holds. Runs in this process, on a
+    GPU where there is one.
     """
     settings = Study.load(study)
     source, folder, destination = Location.of(file), Location.of(model), Location.of(output)
+    if CategoryCard.describes(folder):
+        return evaluate_categories(source, folder, destination, settings)
     card = ModelCard.load(folder)
+    if holds_only_categories(source, settings):
+        raise InputError(
+            f"{source.name}: this has categories and no scores or ratings, but {folder.name} is a model of "
+            "originality. Give a category model, or a file with a column score."
+        )
     rated = read_rated([source], settings)
     if rated.ideas["text"].null_count == len(rated.ideas):
         raise InputError(

@@ -6,7 +6,7 @@ import tempfile
 import threading
 import time
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from itertools import repeat
 from pathlib import Path
@@ -18,7 +18,8 @@ import ray.train.torch
 import torch
 from tqdm.contrib.logging import logging_redirect_tqdm
 
-from ideameter.engine.runtime import cluster_resources, ray_session
+from ideameter.engine.runtime import ray_session
+from ideameter.engine.training import Interruptible, run_config, scaling
 from ideameter.originality.card import Epoch
 from ideameter.originality.examples import Examples
 from ideameter.originality.finetuning import BEST_WEIGHTS, DivergedError, Finetuner
@@ -31,103 +32,104 @@ from ideameter.records.storage import Location
 log = logging.getLogger(__name__)
 
 _PROGRESS_SECONDS = 2
-_EPOCH_LINE = "Epoch %(epoch)d: MSE %(training_mse).3f in training, %(validation_mse).3f on validation"
-#: A lost worker or node is replaced this many times, and goes on from the last epoch.
-_MOST_FAILURES = 2
+_EPOCH_LINE = "Epoch {0.epoch}: MSE {0.training_mse:.3f} in training, {0.validation_mse:.3f} on validation"
 
 
-class _Trainer(ray.train.torch.TorchTrainer):
-    def _register_sigint_handler(self, controller: Any) -> None:
-        """Ray's handler would end the caller's process without a word, and outlive the training."""
+class _Trainer(Interruptible, ray.train.torch.TorchTrainer):
+    pass
+
+
+class Teller:
+    """How the first worker tells the user of its progress, since its own output does not reach them."""
+
+    def __init__(self, file: Location | None) -> None:
+        self._file, self._told = file, -math.inf
+        self._steps = 0
+        self._lines: list[str] = []
+
+    def step(self, done: int | None = None) -> None:
+        self._steps = self._steps + 1 if done is None else done
+        if time.monotonic() - self._told > _PROGRESS_SECONDS:
+            self._write()
+
+    def say(self, line: str) -> None:
+        self._lines.append(line)
+        self._write()
+
+    def _write(self) -> None:
+        self._told = time.monotonic()
+        if self._file:
+            self._file.write_json({"steps": self._steps, "lines": self._lines})
+
+
+def on_ray_train(
+    loop: Callable[[Any, Teller], None],
+    given: Any,
+    work: Location,
+    workers: int | None,
+    address: str | None,
+    steps: int = 0,
+) -> ray.train.Result:
+    """Run `loop(given, teller)` on each worker. Ray Train resumes from the last checkpoint in `work`."""
+    with ray_session(address):
+        scale, told = scaling(workers), work / "progress.json"
+        threads = math.ceil(scale.resources_per_worker["CPU"])
+        log.info("Training on Ray Train, workers: %d", scale.num_workers)
+        trainer = _Trainer(
+            _on_worker,
+            train_loop_config={"loop": loop, "given": ray.put(given), "told": told, "threads": threads},
+            scaling_config=scale,
+            run_config=run_config("finetuning", work),
+        )
+        # What an interrupted run told would be shown as new.
+        told.delete()
+        with _showing(told, steps):
+            return trainer.fit()
+
+
+def _on_worker(config: dict[str, Any]) -> None:
+    torch.set_num_threads(config["threads"])
+    is_first = ray.train.get_context().get_world_rank() == 0
+    config["loop"](ray.get(config["given"]), Teller(config["told"] if is_first else None))
+
+
+def checkpoint_folder(result: ray.train.Result) -> Location:
+    return Location(result.checkpoint.filesystem, result.checkpoint.path)
 
 
 def finetune(
     settings: Finetuning, examples: Examples, work: Location, workers: int | None, address: str | None
 ) -> Finetuned:
-    """The best epoch's weights. Ray Train resumes from the last checkpoint that it finds in `work`."""
-    with ray_session(address):
-        scaling = _scaling(workers)
-        log.info("Fine-tuning %s, workers: %d", settings.encoder.model, scaling.num_workers)
-        trainer = _Trainer(
-            _work,
-            train_loop_config={
-                "settings": settings,
-                "examples": ray.put(examples),
-                "progress": work / "progress.json",
-                "threads": math.ceil(scaling.resources_per_worker["CPU"]),
-            },
-            scaling_config=scaling,
-            run_config=ray.train.RunConfig(
-                name="finetuning",
-                storage_path=work.path,
-                storage_filesystem=work.filesystem,
-                checkpoint_config=ray.train.CheckpointConfig(num_to_keep=1),
-                failure_config=ray.train.FailureConfig(max_failures=_MOST_FAILURES),
-            ),
-        )
-        steps = math.ceil(len(examples.train) / settings.batch_size) * settings.epochs
-        with _showing(work / "progress.json", steps):
-            result = trainer.fit()
+    """The best epoch's weights of an originality network."""
+    log.info("Fine-tuning %s", settings.encoder.model)
+    steps = math.ceil(len(examples.train) / settings.batch_size) * settings.epochs
+    result = on_ray_train(_work, (settings, examples), work, workers, address, steps)
     if result.checkpoint is None:
         raise InputError(
             f"Fine-tuning diverged in its first epoch at the learning rate {settings.learning_rate:g}. "
             "Lower it, or let `ideameter tune` find one."
         )
-    weights = Location(result.checkpoint.filesystem, result.checkpoint.path) / BEST_WEIGHTS
     if not result.metrics["finished"]:
         log.warning(
             "Fine-tuning diverged after epoch %d. The best epoch until then is kept.", result.metrics["epoch"]
         )
-    return Finetuned(weights.read_bytes(), [Epoch(**epoch) for epoch in result.metrics["history"]])
+    weights = (checkpoint_folder(result) / BEST_WEIGHTS).read_bytes()
+    return Finetuned(weights, [Epoch(**epoch) for epoch in result.metrics["history"]])
 
 
-def largest_node_cpus() -> float:
-    return float(max(node["Resources"].get("CPU", 0) for node in ray.nodes() if node["Alive"]))
-
-
-def _scaling(workers: int | None) -> ray.train.ScalingConfig:
-    found = cluster_resources()
-    if workers is not None and (workers < 1 or workers > (found.gpus or 2 * found.cpus)):
-        room = f"{found.gpus} GPUs" if found.gpus else f"{found.cpus} CPUs"
-        raise InputError(f"{workers} workers do not fit on {room}. Give --workers from 1 to that number.")
-    workers = workers or found.gpus or 1
-    if found.gpus:
-        return ray.train.ScalingConfig(
-            num_workers=workers, use_gpu=True, resources_per_worker={"CPU": 1, "GPU": 1}
-        )
-    nodes = [node["Resources"].get("CPU", 0) for node in ray.nodes() if node["Alive"]]
-    # The most cores each with which all workers find a node.
-    shares = [*range(int(largest_node_cpus()), 0, -1), 0.5]
-    cpus = next(share for share in shares if sum(own // share for own in nodes) >= workers)
-    return ray.train.ScalingConfig(num_workers=workers, resources_per_worker={"CPU": cpus})
-
-
-def _work(config: dict[str, Any]) -> None:
-    """What each worker runs."""
-    torch.set_num_threads(config["threads"])
+def _work(given: tuple[Finetuning, Examples], teller: Teller) -> None:
     is_first = ray.train.get_context().get_world_rank() == 0
     tuner = Finetuner(
-        config["settings"],
-        ray.get(config["examples"]),
+        *given,
         ray.train.torch.get_device(),
         lambda network: ray.train.torch.prepare_model(network, move_to_device=False),
     )
     if checkpoint := ray.train.get_checkpoint():
         with checkpoint.as_directory() as folder:
             tuner.restore(Path(folder))
-    told = -math.inf
-
-    def tell(steps: int, *, now: bool = False) -> None:
-        nonlocal told
-        if is_first and (now or time.monotonic() - told > _PROGRESS_SECONDS):
-            told = time.monotonic()
-            config["progress"].write_json(
-                {"steps": steps, "history": [e.model_dump() for e in tuner.history]}
-            )
-
     # All workers share one gradient, so they diverge together; the best epoch until then stands.
     with suppress(DivergedError):
-        for epoch in tuner.epochs(tell):
+        for epoch in tuner.epochs(teller.step):
             with tempfile.TemporaryDirectory() as folder:
                 if is_first:
                     tuner.save(Path(folder))
@@ -139,25 +141,26 @@ def _work(config: dict[str, Any]) -> None:
                     },
                     checkpoint=ray.train.Checkpoint.from_directory(folder) if is_first else None,
                 )
-            tell(epoch.epoch * tuner.steps_per_epoch, now=True)
+            teller.say(_EPOCH_LINE.format(epoch))
 
 
 @contextmanager
 def _showing(file: Location, steps: int) -> Iterator[None]:
-    """Show what the first worker writes to `file`, since its own output does not reach the user."""
+    """Show what a `Teller` writes to `file`. `steps` is 0 where their number is not known."""
     stop = threading.Event()
 
     def steps_done() -> Iterator[None]:
-        done, shown, stopping = 0, 0, False
+        done, shown, stopping = 0, list[str](), False
         while not stopping:
             stopping = stop.wait(_PROGRESS_SECONDS)
             # The file may be absent or half written.
             with suppress(OSError, ValueError):
                 told = file.read_json()
                 yield from repeat(None, told["steps"] - done)
-                for epoch in told["history"][shown:]:
-                    log.info(_EPOCH_LINE, epoch)
-                done, shown = max(done, told["steps"]), len(told["history"])
+                done = max(done, told["steps"])
+                for line in (line for line in told["lines"] if line not in shown):
+                    log.info("%s", line)
+                    shown.append(line)
 
     follower = threading.Thread(
         target=deque, args=(progress(steps_done(), "steps", total=steps), 0), daemon=True

@@ -1,12 +1,15 @@
-"""`train`: from scored or rated ideas to a model folder."""
+"""`train`: from scored, rated or categorised ideas to a model folder."""
 
 import os
 
+from ideameter.categories.card import CategoryCard
+from ideameter.categories.reading import wants_categories
+from ideameter.engine.train_categories import train_categories
 from ideameter.engine.work import Files, Workshop, prepare, with_training
 from ideameter.originality.card import ModelCard
 from ideameter.records.storage import Place
 from ideameter.records.study import Study, StudySource
-from ideameter.records.training import Preset
+from ideameter.records.training import Preset, Target
 
 
 def train(
@@ -15,6 +18,7 @@ def train(
     *,
     validation: Place | None = None,
     test: Place | None = None,
+    target: Target | None = None,
     preset: Preset | None = None,
     encoder: str | os.PathLike[str] | None = None,
     learning_rate: float | None = None,
@@ -24,14 +28,16 @@ def train(
     workers: int | None = None,
     study: StudySource = None,
     address: str | None = None,
-) -> ModelCard:
-    """Train an originality model into the folder `output`. Repeating an interrupted call continues it.
+) -> ModelCard | CategoryCard:
+    """Train a model into the folder `output`. Repeating an interrupted call continues it.
 
+    It learns originality from scores or ratings, and categories from a file that has only those.
     Settings left at None come from the study's `training` section, or else from the preset. `workers`
     fine-tune together; by default there is one for each GPU, or else one.
     """
     settings = with_training(
         Study.load(study),
+        target=target,
         preset=preset,
         encoder=encoder and os.fspath(encoder),
         learning_rate=learning_rate,
@@ -40,10 +46,12 @@ def train(
         seed=seed,
     )
     workshop = Workshop(output)
+    if wants_categories(file, settings):
+        return train_categories(Files(file, validation, test), workshop, settings, workers, address)
     job = prepare(Files(file, validation, test), settings)
-    if card := workshop.finished(job):
+    if card := workshop.finished(job.id, ModelCard):
         return card
-    work, finetuned = workshop.start(job), None
+    work, finetuned = workshop.start(job.id), None
     if job.recipe.finetuning:
         # Imported here, so that the quick preset does not wait for Ray.
         from ideameter.engine.finetune import finetune

@@ -16,9 +16,10 @@ import torch
 from ray.tune.schedulers import ASHAScheduler
 from ray.tune.search.optuna import OptunaSearch
 
+from ideameter.categories.reading import wants_categories
 from ideameter.encoders.devices import best_device
-from ideameter.engine.finetune import largest_node_cpus
 from ideameter.engine.runtime import cluster_resources, ray_session
+from ideameter.engine.training import TUNE_SETTINGS, largest_node_cpus
 from ideameter.engine.work import TRIALS_FILE, TUNING_PAGE, Files, Workshop, prepare, with_training
 from ideameter.originality.card import Epoch, ModelCard
 from ideameter.originality.examples import Examples
@@ -40,11 +41,6 @@ _DEFAULT_TRIALS = 20
 _WORST_MSE = 2.0
 #: Beyond this many cores, another trial makes better use of them.
 _TRIAL_CPUS = 4
-_TUNE_SETTINGS = {
-    # Tune would turn Ctrl-C into a normal return, and the search would count as finished.
-    "TUNE_DISABLE_SIGINT_HANDLER": "1",
-    "TUNE_DISABLE_AUTO_CALLBACK_LOGGERS": "1",
-}
 
 
 def tune(
@@ -75,6 +71,11 @@ def tune(
         minutes=minutes,
         seed=seed,
     )
+    if wants_categories(file, settings):
+        raise InputError(
+            "`tune` searches the settings of originality models, and this would learn categories. Run `ideameter "
+            "train`; with `training: {threshold: grid}` in the study, it searches the pseudo-labels' threshold."
+        )
     if settings.training.preset == "quick":
         raise InputError(
             "The preset quick finds its own settings. Run `ideameter train`, or tune another preset."
@@ -84,10 +85,10 @@ def tune(
     # The budget is no part of the work folder's name, so an interrupted search can be given another.
     job = prepare(Files(file, validation, test), settings, space.model_dump(exclude={"trials", "minutes"}))
     budgeted = replace(job, id=f"{job.id}-{space.trials}-{space.minutes}")
-    if card := workshop.finished(budgeted):
+    if card := workshop.finished(budgeted.id, ModelCard):
         return card
     assert job.recipe.finetuning
-    record = TrialLog(workshop.start(job))
+    record = TrialLog(workshop.start(job.id))
     _search(job.recipe.finetuning, job.examples, space, record, address)
     best = record.best()
     if best is None:
@@ -131,7 +132,7 @@ def _search(
         return
 
     optuna.logging.set_verbosity(optuna.logging.WARNING)
-    with ray_session(address), patch.dict(os.environ, _TUNE_SETTINGS):
+    with ray_session(address), patch.dict(os.environ, TUNE_SETTINGS):
         found = cluster_resources()
         cpus = 1 if found.gpus else min(_TRIAL_CPUS, int(largest_node_cpus()))
         trainable = ray.tune.with_parameters(

@@ -2,16 +2,18 @@
 
 import logging
 from statistics import median
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
+from ideameter.categories.card import PSEUDO_LABELS_FILE, SEEN_FILE, WEIGHTS_FILE, CategoryCard
 from ideameter.originality.card import ModelCard
 from ideameter.originality.encoding import Transformer
 from ideameter.originality.examples import load_examples
 from ideameter.originality.fitting import Finetuned, Job, write_model
 from ideameter.originality.recipe import recipe_for
-from ideameter.originality.scorer import GUARD_FILE, KERNEL_FILE, NETWORK_FILE
+from ideameter.originality.scorer import GUARD_FILE, IDEAS_FILE, KERNEL_FILE, NETWORK_FILE
 from ideameter.originality.wording import words
 from ideameter.records.errors import InputError
+from ideameter.records.formats import Stored
 from ideameter.records.storage import Location, Place
 from ideameter.records.study import Study
 from ideameter.records.text import digest
@@ -24,6 +26,21 @@ TRIALS_FILE, TUNING_PAGE = "trials.csv", "tuning.html"
 _FEW_WORDS = 6
 _WORK = "unfinished"
 _MARKER = "README.txt"
+#: An interrupted run with other settings may have got as far as these.
+_PARTS = (
+    TRIALS_FILE,
+    TUNING_PAGE,
+    KERNEL_FILE,
+    GUARD_FILE,
+    NETWORK_FILE,
+    IDEAS_FILE,
+    WEIGHTS_FILE,
+    SEEN_FILE,
+    PSEUDO_LABELS_FILE,
+    "split",
+)
+
+Card = TypeVar("Card", ModelCard, CategoryCard)
 
 
 class Files(NamedTuple):
@@ -61,12 +78,12 @@ class Workshop:
         if self.folder.exists() and not ours and (not self.folder.is_folder() or self.folder.files()):
             raise InputError(f"{self.folder}: this holds other files already. Give -o a new or empty folder.")
 
-    def finished(self, job: Job) -> ModelCard | None:
+    def finished(self, job_id: str, kind: type[Card]) -> Card | None:
         """The card, where this very job has been done before."""
         if not self._has_card():
             return None
-        card = ModelCard.load(self.folder)
-        if card.job_id != job.id:
+        card = kind.load(self.folder) if kind.describes(self.folder) else None
+        if card is None or card.job_id != job_id:
             raise InputError(
                 f"{self.folder}: this holds a model from other data or settings. Give -o a new folder, or "
                 "delete it."
@@ -75,22 +92,24 @@ class Workshop:
         self._work.delete()
         return card
 
-    def start(self, job: Job) -> Location:
+    def start(self, job_id: str) -> Location:
         """The job's own work folder, with whatever an interrupted run left in it."""
-        # An interrupted run with other settings may have got as far as these.
-        for name in (TRIALS_FILE, TUNING_PAGE, KERNEL_FILE, GUARD_FILE, NETWORK_FILE):
+        for name in _PARTS:
             (self.folder / name).delete()
         (self._work / _MARKER).write_bytes(b"Training is unfinished. Repeat the command to continue.\n")
-        return self._work / job.id
+        return self._work / job_id
 
     def finish(self, job: Job, finetuned: Finetuned | None) -> ModelCard:
         card = write_model(job, finetuned, self.folder)
         for name, table in job.examples.splits_made.items():
             write_csv(self.folder / "split" / f"{name}.csv", table)
-        (self.folder / "card.html").write_bytes(card_page(card).encode())
+        self.publish(card, card_page(card))
+        return card
+
+    def publish(self, card: Stored, page: str) -> None:
+        (self.folder / "card.html").write_bytes(page.encode())
         card.save(self.folder)
         self._work.delete()
-        return card
 
     def _has_card(self) -> bool:
         return self.folder.is_folder() and (self.folder / ModelCard.file_name).exists()

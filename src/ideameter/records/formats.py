@@ -1,5 +1,6 @@
 """The versioned JSON file at the top of every stored folder."""
 
+from contextlib import suppress
 from typing import ClassVar, Self
 
 from pydantic import BaseModel, ValidationError
@@ -32,8 +33,24 @@ class Stored(BaseModel):
             content = file.read_json()
             if content["format_version"] > cls.model_fields["format_version"].default:
                 raise InputError(f"{file}: a newer ideameter wrote this. Upgrade ideameter to open it.")
+            if cls._kind() and content.get("kind", cls._kind()) != cls._kind():
+                raise InputError(
+                    f"{folder}: this model is of the kind {content['kind']}, and one of the kind {cls._kind()} is "
+                    "needed. Give another model."
+                )
             return cls.model_validate(content)
         except (ValueError, KeyError, TypeError, ValidationError) as error:
             raise InputError(
                 f"{file}: the file is damaged. Restore it from a copy, or make it again."
             ) from error
+
+    @classmethod
+    def describes(cls, folder: Location) -> bool:
+        """Whether a model's card is of this kind. Models of all kinds have the same file."""
+        with suppress(OSError, ValueError, AttributeError):
+            return bool((folder / cls.file_name).read_json().get("kind") == cls._kind())
+        return False
+
+    @classmethod
+    def _kind(cls) -> str | None:
+        return cls.model_fields["kind"].default if "kind" in cls.model_fields else None

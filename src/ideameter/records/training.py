@@ -2,13 +2,15 @@
 
 from typing import Annotated, Literal
 
-from pydantic import Field, PositiveInt
+from pydantic import Field, PositiveInt, StringConstraints
 
 from ideameter.records.section import Section
 
 Preset = Literal["quick", "standard", "best", "paper"]
 Method = Literal["optuna", "grid"]
+Target = Literal["originality", "category"]
 Positive = Annotated[float, Field(gt=0, allow_inf_nan=False)]
+Word = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=100)]
 
 
 class Search(Section):
@@ -29,7 +31,7 @@ class Search(Section):
 
 
 class Training(Section):
-    """How an originality model is trained."""
+    """How a model of originality or of categories is trained."""
 
     preset: Preset = "standard"
     """quick, standard, best or paper."""
@@ -46,3 +48,9 @@ class Training(Section):
     seed: int = Field(0, ge=0, lt=2**31)
     """Decides the split and the order of batches."""
     search: Search = Search()
+    target: Target | None = None
+    """originality or category. By default category where the file has categories and no scores or ratings."""
+    threshold: Annotated[float, Field(gt=0, lt=1)] | Literal["grid"] | None = None
+    """Categories: the confidence above which an unlabelled idea gets a pseudo-label (0.6), or grid."""
+    synonyms: list[Annotated[list[Word], Field(min_length=2)]] = []
+    """Groups of words that may replace each other in augmented copies, beside the packaged ones."""

@@ -1,0 +1,47 @@
+"""A category model's answers for a file with people's categories."""
+
+from functools import cache
+
+import pyarrow as pa
+
+from ideameter.categories.card import SEEN_FILE, CategoryCard
+from ideameter.categories.reading import is_copy
+from ideameter.ratings.ideas import idea_code
+from ideameter.records.errors import InputError
+from ideameter.records.storage import Location
+from ideameter.records.students import Row
+from ideameter.records.text import normalise
+
+
+def compared(rows: list[Row], card: CategoryCard, folder: Location) -> list[Row]:
+    """The rows in the model's names for items and categories. `left_out` says why one does not count."""
+    try:
+        seen = set((folder / SEEN_FILE).read_table()["idea_code"].to_pylist())
+    except (OSError, KeyError, pa.ArrowException) as error:
+        raise InputError(
+            f"{folder / SEEN_FILE}: the file is missing or damaged. Give the folder that `ideameter train` wrote."
+        ) from error
+    item_of = cache(card.item_of)
+    spellings = {
+        (item, name.casefold()): name for item, known in card.items.items() for name in known.categories
+    }
+    result = []
+    for row in rows:
+        item, text, category = item_of(row["item"], row["prompt"]), row["text"] or "", row["category"]
+        reasons = {
+            "no answer": not normalise(text),
+            "no category": not category,
+            "an augmented copy": is_copy(row),
+            "an item that the model never saw": not item,
+            "a text that the model was trained or chosen on": idea_code(item, text) in seen,
+        }
+        result.append(
+            {
+                "student_id": row["student_id"],
+                "item": item or row["item"],
+                "text": text,
+                "category": category and spellings.get((item or "", category.casefold()), category),
+                "left_out": next((reason for reason, holds in reasons.items() if holds), None),
+            }
+        )
+    return result

@@ -1,0 +1,114 @@
+"""Tables of ideas, a row each, with or without their category."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Mapping, Sequence
+
+from ideameter.ratings.ideas import describe, open_table
+from ideameter.ratings.layout import holds_rated_texts
+from ideameter.records.errors import InputError
+from ideameter.records.storage import Location, Place
+from ideameter.records.students import Row
+from ideameter.records.study import Study
+from ideameter.tables.cells import BrokenCell, DateCell, listed
+from ideameter.tables.columns import find_columns, require_single
+from ideameter.tables.exports import name_key
+from ideameter.tables.files import list_inputs
+from ideameter.tables.grid import SUFFIXES, Grid, data_files, has_suffix, tidy
+
+MOST_ROWS = 250_000
+#: The column that marks a row as augmented or pseudo-labelled, and the one with the text that a copy was made from.
+ORIGIN, ORIGINAL_TEXT = "origin", "original_text"
+_CATEGORY = ("category", "categories", "kategorie", "类别", "分类")
+#: How R and the like write a missing value.
+_UNKNOWN = {"na", "n/a", "nan", "null", "#n/a", "#null!"}
+
+
+def wants_categories(place: Place, study: Study) -> bool:
+    """Whether to learn categories and not originality."""
+    target = study.training.target
+    return target == "category" if target else holds_only_categories(place, study)
+
+
+def holds_only_categories(place: Place, study: Study) -> bool:
+    file = Location.of(place)
+    if file.is_folder():
+        file = next((own for own in data_files(file) if has_suffix(own, SUFFIXES)), file)
+    if file.is_folder() or not file.exists():
+        return False
+    grid, applied = open_table(file, study, file.name)
+    has_categories = not set(map(name_key, grid.header)).isdisjoint(_CATEGORY)
+    return has_categories and not holds_rated_texts(grid, applied)
+
+
+def read_ideas(
+    places: Sequence[Place], study: Study, extra: Mapping[str, Sequence[str]] | None = None
+) -> list[Row]:
+    """Rows in the columns of `ratings.ideas.IDEAS`, with `category`, `origin`, `original_text` and each `extra` one.
+
+    `extra` gives a column's possible names, the best first. Cells that are empty or absent are None.
+    """
+    rows: list[Row] = []
+    wanted = {"category": _CATEGORY, ORIGIN: (ORIGIN,), ORIGINAL_TEXT: (ORIGINAL_TEXT,), **(extra or {})}
+    for source, file in list_inputs(places).items():
+        grid, applied = open_table(file, study, source)
+        roles = find_columns(grid, applied.columns)
+        if "response" not in roles:
+            raise InputError(
+                f"{source}: there is no column of answers among {listed(grid.header)}. Give each idea a row, "
+                "and name its column response, or set columns.response in the study."
+            )
+        others = {role: _column(grid, names) for role, names in wanted.items()}
+        for number, cells in grid.rows():
+            if len(rows) == MOST_ROWS:
+                raise InputError(
+                    f"{source}: there are more than the {MOST_ROWS:,} rows allowed. Give a sample."
+                )
+            row = describe(grid, number, cells, roles, applied)
+            row |= {role: None if at is None else cells[at].strip() or None for role, at in others.items()}
+            if (at := others["category"]) is not None:
+                row["category"] = _category(grid, number, at, cells[at], applied)
+            row[ORIGIN] = (row[ORIGIN] or "").casefold()
+            # A model's guess is no label: it could reach a test split.
+            if row[ORIGIN] == "pseudo-labelled":
+                row["category"] = None
+            rows.append(row)
+    return rows
+
+
+def is_copy(row: Row) -> bool:
+    return bool(row[ORIGIN] == "augmented")
+
+
+def spell_alike(rows: Sequence[Row]) -> None:
+    """Give names that differ only in case their commonest spelling."""
+    for column in ("item", "category"):
+        spellings: dict[str, Counter[str]] = defaultdict(Counter)
+        for row in rows:
+            if row[column]:
+                spellings[row[column].casefold()][row[column]] += 1
+        usual = {key: max(sorted(own), key=own.__getitem__) for key, own in spellings.items()}
+        for row in rows:
+            row[column] = row[column] and usual[row[column].casefold()]
+
+
+def _column(grid: Grid, names: Sequence[str]) -> int | None:
+    keys = [name_key(name) for name in grid.header]
+    for name in names:
+        if found := [index for index, key in enumerate(keys) if key == name_key(name)]:
+            require_single(grid, found)
+            return found[0]
+    return None
+
+
+def _category(grid: Grid, row: int, column: int, cell: str, study: Study) -> str | None:
+    if isinstance(cell, BrokenCell | DateCell):
+        raise InputError(
+            f"{grid.source}, cell {grid.cell_name(row, column)}: this is "
+            f"{'a date' if isinstance(cell, DateCell) else cell}. Type the category in as text."
+        )
+    name = tidy(cell)
+    if name in study.reading.missing or name.casefold() in _UNKNOWN:
+        return None
+    # A column of codes with gaps in it is often saved as decimals.
+    return re.sub(r"^(\d+)[.,]0$", r"\1", name) or None
