@@ -11,8 +11,10 @@ import pandas as pd
 from ideameter.encoders import hub
 from ideameter.records.study import Study
 from ideameter.runs.encoding import Encoding
+from ideameter.runs.paper import plan_with_scans
 from ideameter.runs.pipeline import Pipeline
 from ideameter.runs.plan import make_plan
+from ideameter.runs.request import make_request
 
 
 class RememberingEncoder:
@@ -39,12 +41,21 @@ class LocalScorer:
 
     def __call__(self, frame, study=None, **options):
         """Score a data frame of responses, without the workbook and report."""
-        folder = Path(self._scratch.name, str(next(self._numbers)))
-        folder.mkdir()
-        frame.to_csv(folder / "answers.csv", index=False)
-        plan = make_plan([folder / "answers.csv"], folder / "run", Study.load(study), **options)
+        file = self._new_folder() / "answers.csv"
+        frame.to_csv(file, index=False)
+        return self.files([file], study, **options)
+
+    def files(self, inputs, study=None, *, output=None, read=None, **options):
+        """The same for files and folders. Scans need `read`, which takes the arguments of `read_sheets`."""
+        request = make_request(inputs, output or self._new_folder() / "run", Study.load(study), **options)
+        plan = plan_with_scans(request, read) if request.unread else make_plan(request)
         with patch.object(Encoding, "_encoder", self.encoder):
             return Pipeline(plan, in_turn, publish=lambda run: None).run()
+
+    def _new_folder(self):
+        folder = Path(self._scratch.name, str(next(self._numbers)))
+        folder.mkdir()
+        return folder
 
 
 def in_turn(step, jobs, *, model_bytes):

@@ -26,11 +26,11 @@ def _column(field: pa.Field) -> dict[str, Any]:
     } | choices
 
 
-def _row(title: str, columns: pa.Schema, with_a_model: pa.Schema = ()) -> dict[str, Any]:
+def _row(title: str, columns: pa.Schema, optional: pa.Schema = ()) -> dict[str, Any]:
     return {
         "title": title,
         "type": "object",
-        "properties": {field.name: _column(field) for field in [*columns, *with_a_model]},
+        "properties": {field.name: _column(field) for field in [*columns, *optional]},
         "required": columns.names,
         "additionalProperties": False,
     }
@@ -48,9 +48,13 @@ def documents() -> dict[str, str]:
     """Each file's name and content."""
     described = {
         "input": _input_row(),
-        "ideas": _row("A row of RUN/ideas", schemas.IDEAS, schemas.RATED_IDEAS),
-        "item_scores": _row("A row of RUN/item_scores", schemas.ITEM_SCORES, schemas.RATED_SCORES),
-        "student_scores": _row("A row of RUN/student_scores", schemas.STUDENT_SCORES, schemas.RATED_SCORES),
+        "ideas": _row("A row of RUN/ideas", schemas.IDEAS, schemas.output_schema("ideas")),
+        "item_scores": _row(
+            "A row of RUN/item_scores", schemas.ITEM_SCORES, schemas.output_schema("item_scores")
+        ),
+        "student_scores": _row(
+            "A row of RUN/student_scores", schemas.STUDENT_SCORES, schemas.output_schema("student_scores")
+        ),
         "concepts": _row("A row of RUN/norms/concepts.parquet", schemas.CONCEPTS),
         "norms": NormsCard.model_json_schema(),
         "run": Manifest.model_json_schema(),

@@ -12,6 +12,7 @@ from ideameter import InputError, Run, Study
 from ideameter.runs.encoding import Encoding
 from ideameter.runs.pipeline import Pipeline
 from ideameter.runs.plan import make_plan
+from ideameter.runs.request import make_request
 from tests.runs.answers import answers, assert_same_scores
 
 
@@ -19,7 +20,9 @@ from tests.runs.answers import answers, assert_same_scores
 def run_file(score_here, tmp_path):
     def run(file, executor=in_turn):
         with patch.object(Encoding, "_encoder", score_here.encoder):
-            return Pipeline(make_plan([file], tmp_path / "run", Study()), executor, lambda run: None).run()
+            return Pipeline(
+                make_plan(make_request([file], tmp_path / "run", Study())), executor, lambda run: None
+            ).run()
 
     return run
 

@@ -15,11 +15,18 @@ def register(commands: Commands) -> None:
     parser.add_argument("-o", "--output", metavar="RUN", default="demo-run", help="default: demo-run")
 
     parser = add_command(commands, "score", "score a cohort's answers", _score, uses_ray=True)
-    parser.add_argument("inputs", metavar="INPUT", nargs="+", help="tables of answers, or folders of them")
+    parser.add_argument(
+        "inputs", metavar="INPUT", nargs="+", help="tables of answers, scans of sheets, or folders of either"
+    )
     parser.add_argument("-o", "--output", metavar="RUN", required=True, help="a new folder for the results")
     parser.add_argument("--norms", metavar="DIR", help="score on an earlier run's scale, such as RUN/norms")
     parser.add_argument("--codebook", metavar="FILE", help="a written or edited codebook")
-    parser.add_argument("--model", action="append", default=[], help="a trained model; may be repeated")
+    parser.add_argument(
+        "--model",
+        action="append",
+        default=[],
+        help="a model for originality, categories or drawings; may be repeated",
+    )
 
 
 def _demo(arguments: argparse.Namespace) -> None:
@@ -47,5 +54,9 @@ def _summarise(run: "Run") -> None:
     print(f"Students: {counts.students:,}   Items: {counts.items:,}   Ideas: {counts.ideas:,} ({statuses})")
     for reason, rows in counts.rows_left_out.items():
         print(f"Rows left out: {rows:,} ({reason})")
+    if counts.pages:
+        print(f"Pages: {', '.join(f'{count:,} {status}' for status, count in counts.pages.items())}")
+    if counts.provisional:
+        print(f"Provisional item scores: {counts.provisional:,}")
     print(f"Flagged for review: {counts.flagged:,}")
     print(f"Report:   {run.folder / 'report.html'}\nWorkbook: {run.folder / 'scores.xlsx'}")

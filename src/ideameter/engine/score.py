@@ -3,13 +3,18 @@
 import logging
 from collections.abc import Sequence
 
+import ideameter
 from ideameter.records.storage import Place, as_list
 from ideameter.records.study import Study, StudySource
 from ideameter.report.publish import publish
 from ideameter.runs.folder import RunFolder
+from ideameter.runs.paper import plan_with_scans, require_as_read
 from ideameter.runs.pipeline import Pipeline
 from ideameter.runs.plan import make_plan
+from ideameter.runs.request import Request, make_request
 from ideameter.runs.run import Run
+from ideameter.runs.survey import survey
+from ideameter.sheets.extra import require_extra
 
 log = logging.getLogger(__name__)
 
@@ -24,25 +29,36 @@ def score(
     models: Place | Sequence[Place] = (),
     address: str | None = None,
 ) -> Run:
-    """Score the answers in `inputs` and write a run to the folder `output`.
+    """Score the tables and scanned sheets in `inputs`, and write a run to the folder `output`.
 
-    `norms` puts the scores on an earlier run's scale, `codebook` names a written or edited codebook, and
-    `models` adds rated originality. Repeating a call continues an interrupted run, or returns the finished one.
+    `norms` puts the scores on an earlier run's scale, and `codebook` names a written or edited codebook.
+    `models` takes one of each kind: for rated originality, for categories and for drawings.
+    Repeating a call continues an interrupted run, or returns the finished one.
     Raises `InputError` where the input is at fault.
     """
-    plan = make_plan(
+    request = make_request(
         as_list(inputs), output, Study.load(study), norms=norms, codebook=codebook, models=as_list(models)
     )
-    run = RunFolder(plan.folder, plan.run_id).finished_run()
+    run = RunFolder(request.folder, request.run_id).finished_run()
     if run:
+        require_as_read(run)
         log.info("This input is already scored with these settings.")
     else:
-        # Imported late, so that faulty input is refused without waiting for Ray.
-        from ideameter.engine.data import on_ray_data
-        from ideameter.engine.runtime import ray_session
-
-        with ray_session(address):
-            run = Pipeline(plan, on_ray_data, publish).run()
+        run = _run(request, address)
     for note in run.manifest.notes:
         log.warning("Note: %s", note)
     return run
+
+
+def _run(request: Request, address: str | None) -> Run:
+    plan = None if request.unread else make_plan(request)
+    if request.unread:
+        require_extra("paddleocr")
+        if request.files:
+            survey(request.files)
+    # Imported late, so that faulty input is refused without waiting for Ray.
+    from ideameter.engine.data import on_ray_data
+    from ideameter.engine.runtime import ray_session
+
+    with ray_session(address):
+        return Pipeline(plan or plan_with_scans(request, ideameter.read_sheets), on_ray_data, publish).run()

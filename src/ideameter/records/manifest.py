@@ -34,6 +34,11 @@ class InputRecord(BaseModel):
     responses: int
 
 
+class ScanRecord(BaseModel):
+    source: str
+    sha256: str
+
+
 class Counts(BaseModel):
     """Rows hold responses, and each response holds at least one idea, if only a blank one."""
 
@@ -49,6 +54,10 @@ class Counts(BaseModel):
     novel: int
     students: int
     items: int
+    #: Item scores that wait for unread ink or a lost page.
+    provisional: int = 0
+    #: Pages of paper sheets, by status.
+    pages: dict[str, int] = {}
 
 
 class NormsRecord(BaseModel):
@@ -60,6 +69,8 @@ class NormsRecord(BaseModel):
     #: True where people wrote or edited a codebook.
     edited_codebook: bool
     students: int
+    #: The items whose categories come from the category model.
+    classified: list[str] = []
 
 
 class ModelRecord(BaseModel):
@@ -76,6 +87,7 @@ class Manifest(Stored):
         "Give the folder of a finished run; if this one was interrupted, repeat its `ideameter score` command."
     )
 
+    format_version: int = 2
     #: A hash of the inputs, settings, norms and models.
     run_id: str
     created: str
@@ -86,6 +98,8 @@ class Manifest(Stored):
     norms: NormsRecord
     models: list[ModelRecord]
     inputs: list[InputRecord]
+    #: Images and PDFs. What was read from them is among the `inputs`.
+    scans: list[ScanRecord] = []
     counts: Counts
     #: Each item's wordings.
     prompts: dict[str, list[str]]

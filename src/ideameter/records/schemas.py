@@ -9,6 +9,8 @@ STUDENT_KEY = ("school", "wave", "student_id")
 #: Columns that a file may add. Background data serves reports and never enters a score.
 OPTIONAL_COLUMNS = ("prompt", "school", "wave", "form", "language", "grade", "gender")
 STATUSES = ("ok", "blank", "duplicate", "invalid", "unreadable")
+#: The statuses of pages that need a person.
+PAGE_FAULTS = ("missing", "failed", "unknown", "doubled")
 MODALITIES = ("typed", "written", "drawn")
 #: The three scores behind `total`.
 SCORES = ("fluency", "flexibility", "originality")
@@ -37,9 +39,12 @@ _BACKGROUND = [
     _column("gender", _TEXT, "The student's gender. It never enters a score."),
 ]
 _SOURCE = [
-    _column("source", _TEXT, "The input file.", required=True),
+    _column("source", _TEXT, "The input file: a table, or the scan of a paper sheet.", required=True),
     _column(
-        "source_row", _WHOLE, "The row of that file, counted from 1 as a spreadsheet shows it.", required=True
+        "source_row",
+        _WHOLE,
+        "The row of that table, or of the scans' ideas.csv, counted from 1 as a spreadsheet shows it.",
+        required=True,
     ),
 ]
 
@@ -56,18 +61,64 @@ INPUT = pa.schema(
     ]
 )
 
+#: Columns that a run with paper sheets adds to its ideas, item scores and student scores.
+SHEET_IDEAS = pa.schema(
+    [
+        _column("page", _WHOLE, "The page of the scan that source names, from 1."),
+        _column(
+            "box", _TEXT, "The idea's left, top, right and bottom edge, as shares of the page from 0 to 1."
+        ),
+        _column("confidence", _REAL, "How sure the reading of the ink is, from 0 to 1."),
+        _column("label", _TEXT, "What the idea's drawing shows."),
+        _column("image", _TEXT, "The page's picture, as a path in the run's folder."),
+    ]
+)
+SHEET_ITEM_SCORES = pa.schema(
+    [
+        _column(
+            "provisional",
+            pa.bool_(),
+            "True for unread ink or a lost page: the scores may be too low, and stay out of norms and totals.",
+            required=True,
+        )
+    ]
+)
+SHEET_STUDENT_SCORES = pa.schema(
+    [
+        _column(
+            "n_provisional",
+            _WHOLE,
+            "The number of items with a provisional score, which the means and total leave out.",
+            required=True,
+        )
+    ]
+)
+
+#: Those pages, as `sheets read` lists them.
+FAULTY_PAGES = pa.schema(
+    [(name, _TEXT) for name in ("status", *STUDENT_KEY, "item", "sheet_page", "source", "page", "reason")]
+)
+
+#: What a row that was read from paper brings along. Other rows have no `status` yet.
+FROM_SHEETS = pa.schema(
+    [*[(name, _TEXT) for name in ("scan", "status", "reason", "review_reason")], *SHEET_IDEAS]
+)
+
 #: What every reader yields, a row a cell. An absent optional value is null, and a blank response is "".
 RESPONSES = pa.schema(
     [
         *INPUT,
         _column("modality", _TEXT, "Set where the file holds ready ideas, which are not split again."),
         *_SOURCE,
+        *FROM_SHEETS,
     ]
 )
 
 IDEAS = pa.schema(
     [
-        _column("idea_id", _TEXT, "A hash of the student, the item and the original text.", required=True),
+        _column(
+            "idea_id", _TEXT, "A hash of the student, the item and the original text or box.", required=True
+        ),
         *_STUDENT,
         _ITEM,
         _FORM,
@@ -98,7 +149,9 @@ ITEM_SCORES = pa.schema(
         _ITEM,
         _FORM,
         _LANGUAGE,
-        _column("fluency", _WHOLE, "The number of distinct concepts.", required=True),
+        _column(
+            "fluency", _WHOLE, "The number of distinct concepts. Empty only where nothing could be read."
+        ),
         _column("flexibility", _WHOLE, "The number of distinct categories."),
         _column("originality", _WHOLE, "The sum of the distinct concepts' rarity points."),
         _column("originality_mean", _REAL, "Originality divided by fluency."),
@@ -161,6 +214,18 @@ RATED_SCORES = pa.schema(
         _column("rated_note", _TEXT, "Why the predictions need care."),
     ]
 )
+
+_OUTPUTS = {
+    "ideas": (IDEAS, SHEET_IDEAS, RATED_IDEAS),
+    "item_scores": (ITEM_SCORES, SHEET_ITEM_SCORES, RATED_SCORES),
+    "student_scores": (STUDENT_SCORES, SHEET_STUDENT_SCORES, RATED_SCORES),
+}
+
+
+def output_schema(output: str, *, sheets: bool = True, rated: bool = True) -> pa.Schema:
+    always, with_sheets, with_ratings = _OUTPUTS[output]
+    return pa.schema([*always, *(with_sheets if sheets else ()), *(with_ratings if rated else ())])
+
 
 #: `norms/concepts.parquet`, a row a concept.
 CONCEPTS = pa.schema(

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 import pyarrow as pa
+from numpy.typing import NDArray
 
 from ideameter.encoders import hub
 from ideameter.records import schemas
@@ -15,9 +16,11 @@ from ideameter.records.vectors import with_vectors
 from ideameter.runs.folder import RunFolder, part_name
 from ideameter.runs.plan import Plan
 from ideameter.runs.stages import OTHER_TEXTS
+from ideameter.scoring.categories import CLASSIFIED
 from ideameter.scoring.norming import Tally
 
 if TYPE_CHECKING:
+    from ideameter.categories.classifier import CategoryClassifier
     from ideameter.encoders.text import TextEncoder
     from ideameter.originality.scorer import RatedScorer
 
@@ -33,9 +36,8 @@ class Encoding:
     def __init__(self, plan: Plan) -> None:
         self._plan = plan
         self._store = RunFolder(plan.folder, plan.run_id)
-        weights = hub.weight_bytes(plan.encoder) + (
-            plan.rating_model.weight_bytes if plan.rating_model else 0
-        )
+        models = filter(None, (plan.models.originality, plan.models.categories))
+        weights = hub.weight_bytes(plan.encoder) + sum(model.weight_bytes for model in models)
         #: About what a worker needs to hold the models.
         self.model_bytes = _LIBRARY_BYTES + round(1.5 * weights)
         self.jobs = plan.shards + (0 if plan.given_norms else 1)
@@ -54,10 +56,18 @@ class Encoding:
         vectors[ok] = self._encoder.encode(ideas["normalised"].filter(ok).to_pylist())
         if self._scorer:
             rated = self._scorer.predict(_in_one_spelling(ideas).filter(ok))
-            rated = rated.take(pa.array(np.cumsum(ok) - 1, mask=~ok))
-            for column in schemas.RATED_IDEAS:
-                ideas = ideas.append_column(column, rated[column.name])
+            ideas = _with_columns(ideas, ok, rated.select(schemas.RATED_IDEAS.names), schemas.RATED_IDEAS)
+        if self._classifier:
+            ideas = _with_columns(
+                ideas, ok, self._classifier.predict(self._to_classify(ideas.filter(ok))), CLASSIFIED
+            )
         return with_vectors(ideas, vectors)
+
+    def _to_classify(self, ideas: pa.Table) -> pa.Table:
+        """The plan names each item to the classifier, so that a reworded prompt cannot change its categories."""
+        own = {normalise(item): name for item, name in self._plan.classified.items()}
+        items = [own.get(normalise(item)) for item in ideas["item"].to_pylist()]
+        return pa.table({"item": pa.array(items, pa.string()), "text": ideas["normalised"]})
 
     def _other_texts(self) -> pa.Table:
         prompts = [prompt or item for (item, _), prompt in self._plan.prompts.items()]
@@ -73,11 +83,27 @@ class Encoding:
 
     @cached_property
     def _scorer(self) -> "RatedScorer | None":
-        if not self._plan.rating_model:
+        if not self._plan.models.originality:
             return None
         from ideameter.originality.scorer import RatedScorer
 
-        return RatedScorer.load(self._plan.rating_model.folder)
+        return RatedScorer.load(self._plan.models.originality.folder)
+
+    @cached_property
+    def _classifier(self) -> "CategoryClassifier | None":
+        if not self._plan.models.categories:
+            return None
+        from ideameter.categories.classifier import CategoryClassifier
+
+        return CategoryClassifier.load(self._plan.models.categories.folder)
+
+
+def _with_columns(ideas: pa.Table, ok: NDArray[np.bool_], found: pa.Table, columns: pa.Schema) -> pa.Table:
+    """Append what was found for the ok ideas, with nulls for the others."""
+    spread = found.take(pa.array(np.cumsum(ok) - 1, mask=~ok))
+    for column, values in zip(columns, spread.columns, strict=True):
+        ideas = ideas.append_column(column, values)
+    return ideas
 
 
 def _in_one_spelling(ideas: pa.Table) -> pa.Table:

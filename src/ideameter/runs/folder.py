@@ -3,9 +3,12 @@
 from ideameter.records.errors import InputError
 from ideameter.records.manifest import UNFINISHED, Manifest
 from ideameter.records.storage import Location
-from ideameter.runs.run import Run
+from ideameter.runs.run import PAGE_FAULTS, Run
 from ideameter.scoring.norming import Tally, tally_from_json
+from ideameter.tables.files import READING_CARD
 
+#: What the run read from its scans, and the pictures of pages that were read elsewhere.
+SHEETS, IMAGES = "sheets", "images"
 _STAGES = "stages"
 #: The one stage that outlives the run, so that nothing later has to encode again.
 _KEPT_STAGE = "encode"
@@ -39,7 +42,12 @@ class RunFolder:
             if run.manifest.run_id == self.run_id:
                 return run
             raise InputError(f"{self.folder}: it holds a run of other input or settings. {remedy}")
-        if any(file.name != ".DS_Store" for file in self.folder.files()):
+        # Reading is slow, so it outlasts a fault in the other input. The reader knows whether it is its own.
+        has_read = (self.folder / SHEETS / READING_CARD).exists()
+        if any(
+            file.name != ".DS_Store" and not (has_read and file.path.startswith(f"{self.folder / SHEETS}/"))
+            for file in self.folder.files()
+        ):
             raise InputError(f"{self.folder}: it holds other files. Choose a new or empty folder after -o.")
         return None
 
@@ -58,8 +66,10 @@ class RunFolder:
 
     def abandon(self) -> None:
         """Remove a run that failed while reading, so that the corrected input can use the folder."""
-        (self.folder / _STAGES).delete()
-        (self.folder / UNFINISHED).delete()
+        for name in (_STAGES, IMAGES, PAGE_FAULTS, UNFINISHED):
+            (self.folder / name).delete()
+        if not (self.folder / SHEETS / READING_CARD).exists():
+            (self.folder / SHEETS).delete()
 
     def result(self, stage: str, job: int) -> Tally | None:
         """What a finished job counted, or None if it has yet to run."""

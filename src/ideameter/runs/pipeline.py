@@ -19,7 +19,7 @@ from ideameter.runs.stages import Stages
 from ideameter.scoring import norming
 from ideameter.scoring.codebook import Codebook, CodebookKey
 from ideameter.scoring.norming import Tally
-from ideameter.scoring.norms import Norms, NormsCard
+from ideameter.scoring.norms import CATEGORY_MODEL, CategoryNorms, Norms, NormsCard
 
 log = logging.getLogger(__name__)
 
@@ -41,7 +41,7 @@ class Pipeline:
         self._publish = publish
         self._stages = Stages(plan)
         self._store = self._stages.store
-        self._timings: dict[str, float] = {}
+        self._timings = dict(plan.timings)
 
     def run(self) -> Run:
         plan, stages = self._plan, self._stages
@@ -63,8 +63,8 @@ class Pipeline:
 
     def _ingest(self) -> Tally:
         try:
-            self._map("spread", self._stages.spread, len(self._plan.files))
-            return self._map("ingest", self._stages.ingest, self._plan.shards)
+            pages = self._map("spread", self._stages.spread, len(self._plan.files))
+            return pages + self._map("ingest", self._stages.ingest, self._plan.shards)
         except InputError:
             self._store.abandon()
             raise
@@ -72,7 +72,7 @@ class Pipeline:
     def _given_norms(self) -> Norms:
         """Copy them into the run, so that its scores can always be traced to them."""
         assert self._plan.given_norms
-        source, copy = self._plan.given_norms[0], self._plan.folder / "norms"
+        source, copy = self._plan.given_norms, self._plan.folder / "norms"
         for name in [*NormsCard.load(source).files, NormsCard.file_name]:
             (copy / name).write_bytes((source / name).read_bytes())
         norms = Norms.load(copy)
@@ -91,8 +91,9 @@ class Pipeline:
                 encoder=plan.encoder,
                 scoring=settings,
                 edited_codebook=bool(plan.authored),
-                students=ingested["students",],
-                rank_decimals=norming.rank_decimals(ingested["students",]),
+                category_model=self._kept_category_model(),
+                students=ingested["students in norms",],
+                rank_decimals=norming.rank_decimals(ingested["students in norms",]),
                 items=norming.item_norms(counts, {key: plan.prompts[key] for key in keys}, settings),
             )
             concepts = {key: Codebook.load(stages.codebooks, key).concepts.values() for key in keys}
@@ -103,6 +104,14 @@ class Pipeline:
             norms = norming.with_totals(norms, composites)
             norms.save(plan.folder / "norms")
         return norms
+
+    def _kept_category_model(self) -> CategoryNorms | None:
+        """Copy it into the norms, so that they give the same categories after it is retrained or deleted."""
+        if not (model := self._plan.models.categories):
+            return None
+        for file in model.files:
+            (self._plan.folder / "norms" / CATEGORY_MODEL / file.name).write_bytes(file.read_bytes())
+        return CategoryNorms(record=model.record, items=self._plan.classified)
 
     def _assign(self, keys: list[CodebookKey]) -> Tally:
         with self._stage("assign", "Assigning ideas to concepts"):

@@ -1,68 +1,37 @@
-"""Everything that decides a run's scores, settled and checked before any work starts."""
+"""Everything that decides a run's scores, settled and checked before ideas are ingested."""
 
 import math
 from collections import Counter, defaultdict
-from collections.abc import Sequence
-from dataclasses import dataclass
-from functools import cached_property
-from hashlib import sha256
+from dataclasses import dataclass, field
 
-from ideameter import __version__
-from ideameter.encoders import hub
-from ideameter.originality.card import ModelCard
+from ideameter.categories.card import CategoryCard
 from ideameter.records.errors import InputError
-from ideameter.records.manifest import EncoderSpec, ModelRecord
-from ideameter.records.storage import Location, Place
-from ideameter.records.study import Encoder, Scoring, Study
-from ideameter.records.text import digest, normalise
+from ideameter.records.storage import Location
+from ideameter.records.study import Scoring, Study
+from ideameter.records.text import normalise
+from ideameter.runs.models import Model
+from ideameter.runs.request import Request
 from ideameter.runs.survey import Survey, survey
 from ideameter.scoring.assignment import Catalogue, own_key
 from ideameter.scoring.authored import Entry
 from ideameter.scoring.codebook import CodebookKey
-from ideameter.scoring.codebook_file import read_codebook
-from ideameter.scoring.norms import Norms, norms_folder
+from ideameter.scoring.norms import Norms
 from ideameter.tables.cells import listed
-from ideameter.tables.responses import ResponseFile, open_inputs
 
 # Small shards keep all workers of a laptop busy; large cohorts get larger ones, and so fewer files.
 _SMALL_SHARD, _LARGE_SHARD, _ENOUGH_SHARDS = 1200, 20_000, 128
-_MODEL_FILES = (ModelCard.file_name, ".parquet", ".safetensors")
 
 
 @dataclass(frozen=True)
-class RatingModel:
-    folder: Location
-    record: ModelRecord
-    #: Its own weights and those of its encoders.
-    weight_bytes: int
-
-
-@dataclass(frozen=True)
-class Plan:
-    folder: Location
-    files: list[ResponseFile]
+class Plan(Request):
     survey: Survey
-    study: Study
-    encoder: EncoderSpec
-    #: The folder given as `--norms`, and its id. Otherwise the run makes its own.
-    given_norms: tuple[Location, str] | None
     #: Each codebook's usual prompt, where one is known.
     prompts: dict[CodebookKey, str | None]
     authored: dict[CodebookKey, list[Entry]]
-    rating_model: RatingModel | None
-    notes: list[str]
-
-    @cached_property
-    def run_id(self) -> str:
-        return digest(
-            __version__,
-            [(record.source, record.sha256) for record in self.survey.inputs],
-            self.study.model_dump(mode="json", exclude={"training"}),
-            self.encoder.model_dump(),
-            self.given_norms and self.given_norms[1],
-            sorted(self.authored.items()),
-            self.rating_model and self.rating_model.record.sha256,
-        )
+    #: The items whose categories come from the category model, and its own name for each.
+    classified: dict[str, str]
+    #: Seconds spent before the plan could be made, by stage.
+    timings: dict[str, float] = field(default_factory=dict)
 
     @property
     def shards(self) -> int:
@@ -71,60 +40,60 @@ class Plan:
         return min(math.ceil(responses / _SMALL_SHARD), max(_ENOUGH_SHARDS, responses // _LARGE_SHARD))
 
 
-def make_plan(
-    inputs: Sequence[Place],
-    output: Place,
-    study: Study,
-    *,
-    norms: Place | None = None,
-    codebook: Place | None = None,
-    models: Sequence[Place] = (),
-) -> Plan:
-    if norms and codebook:
-        raise InputError(
-            "--norms and --codebook cannot go together, since norms count the concepts of their own codebook. "
-            "Score the reference cohort with --codebook, then use that run's norms."
-        )
-    files = open_inputs(inputs, study)
-    found = survey(files)
-    rating_model = _rating_model(models)
+def make_plan(request: Request) -> Plan:
+    """Of a request whose scans, if it had any, are read."""
+    found, notes = survey(request.files), []
     prompts: dict[CodebookKey, str | None]
     authored: dict[CodebookKey, list[Entry]] = {}
-    if norms:
-        folder = norms_folder(norms)
-        given = Norms.load(folder)
-        notes = _check_against(given, folder, found, study)
-        encoder, given_norms = given.card.encoder, (folder, given.id)
-        hub.model_folder(encoder)
-        applied = Encoder(model=encoder.model, revision=encoder.revision)
-        study = study.model_copy(update={"scoring": given.card.scoring, "encoder": applied})
+    classified: dict[str, str] = {}
+    if request.given_norms:
+        given = Norms.load(request.given_norms)
+        notes += _check_against(given, request.given_norms, found)
         prompts = {key: item.prompt for key, item in given.items.items()}
+        classified = given.card.category_model.items if given.card.category_model else {}
     else:
-        prompts = _usual_prompts(found, study)
-        authored, notes = _authored(codebook, list(prompts)) if codebook else ({}, [])
-        encoder, given_norms = hub.resolve(study.encoder.model, study.encoder.revision), None
-    notes += [note for file in files for note in file.layout.notes]
+        prompts = _usual_prompts(found, request.study)
+        if request.codebook:
+            authored, notes = _authored(*request.codebook, list(prompts))
+        if request.models.categories:
+            classified = _classified(request.models.categories, prompts)
+            notes += _category_notes(classified, prompts, authored)
+    notes += [*request.notes, *found.notes, *[note for file in request.files for note in file.layout.notes]]
     return Plan(
-        Location.of(output), files, found, study, encoder, given_norms, prompts, authored, rating_model, notes
+        **vars(request) | {"notes": notes},
+        survey=found,
+        prompts=prompts,
+        authored=authored,
+        classified=classified,
     )
 
 
-def _rating_model(models: Sequence[Place]) -> RatingModel | None:
-    if not models:
-        return None
-    folders = [Location.of(model) for model in models]
-    cards = [ModelCard.load(folder) for folder in folders]
-    if len(folders) > 1:
-        raise InputError(f"{folders[1]}: a run takes one model of each kind. Drop this one or {folders[0]}.")
-    folder, recipe = folders[0], cards[0].recipe
-    # Only what predictions depend on, so that deleting split/ or adding a report leaves it the same model.
-    files = [file for file in folder.files() if file.parent == folder and file.name.endswith(_MODEL_FILES)]
-    listing = "".join(f"{file.sha256()}  {file.name}\n" for file in files)
-    record = ModelRecord(name=folder.name, kind=cards[0].kind, sha256=sha256(listing.encode()).hexdigest())
-    encoders = [*recipe.frozen, *([recipe.finetuning.encoder] if recipe.finetuning else [])]
-    return RatingModel(
-        folder, record, sum(file.size() for file in files) + sum(map(hub.weight_bytes, encoders))
-    )
+def _classified(model: Model, prompts: dict[CodebookKey, str | None]) -> dict[str, str]:
+    card = CategoryCard.load(model.folder)
+    known = {key[0]: own for key in sorted(prompts) if (own := card.item_of(key[0], prompts[key]))}
+    if not known:
+        raise InputError(
+            f"{model.folder}: this category model knows the items {listed(list(card.items))}, but the input has "
+            f"{listed(sorted({item for item, _ in prompts}))}. Make the items' names match, or leave the model out."
+        )
+    return known
+
+
+def _category_notes(
+    classified: dict[str, str],
+    prompts: dict[CodebookKey, str | None],
+    authored: dict[CodebookKey, list[Entry]],
+) -> list[str]:
+    notes = []
+    if unknown := sorted({item for item, _ in prompts} - classified.keys()):
+        notes.append(
+            f"The category model never saw {listed(unknown)}, so the codebook gives their categories."
+        )
+    if both := sorted({item for item, _ in authored} & classified.keys()):
+        notes.append(
+            f"The category model gives the categories of {listed(both)}, and the codebook its concepts."
+        )
+    return notes
 
 
 def _usual_prompts(found: Survey, study: Study) -> dict[CodebookKey, str | None]:
@@ -136,7 +105,7 @@ def _usual_prompts(found: Survey, study: Study) -> dict[CodebookKey, str | None]
     }
 
 
-def _check_against(norms: Norms, folder: Location, found: Survey, study: Study) -> list[str]:
+def _check_against(norms: Norms, folder: Location, found: Survey) -> list[str]:
     """Refuse norms that fit nothing in the input, and note where they differ from it."""
     keys = [norms.catalogue.find(vars(sighting)) for sighting in found.sightings]
     if not any(keys):
@@ -147,7 +116,7 @@ def _check_against(norms: Norms, folder: Location, found: Survey, study: Study) 
             "Make the items' names and languages match, or score without --norms. Norms that state no language "
             "fit only input that states none; make them again with defaults.language in the study."
         )
-    notes = [
+    return [
         f"{sighting.place}: item {sighting.item} is worded differently in the norms ('{wording}'). "
         "Its scores are comparable only if it is the same question."
         for sighting, key in zip(found.sightings, keys, strict=True)
@@ -156,21 +125,12 @@ def _check_against(norms: Norms, folder: Location, found: Survey, study: Study) 
         and sighting.prompts
         and normalise(wording) not in map(normalise, sighting.prompts)
     ]
-    overruled = [
-        f"scoring.{name}"
-        for name in sorted(study.scoring.model_fields_set)
-        if getattr(study.scoring, name) != getattr(norms.card.scoring, name)
-    ]
-    if "model" in study.encoder.model_fields_set and study.encoder.model != norms.card.encoder.model:
-        overruled.append("encoder.model")
-    if overruled:
-        notes.append(f"The norms' own settings apply, not the study's {', '.join(overruled)}.")
-    return notes
 
 
-def _authored(place: Place, keys: list[CodebookKey]) -> tuple[dict[CodebookKey, list[Entry]], list[str]]:
+def _authored(
+    name: str, books: dict[CodebookKey, list[Entry]], keys: list[CodebookKey]
+) -> tuple[dict[CodebookKey, list[Entry]], list[str]]:
     """The file's entries for each codebook of this cohort, and notes on what does not match."""
-    books, name = read_codebook(place), Location.of(place).name
     catalogue = Catalogue(books, Scoring())
     sources = {}
     for item, language in keys:

@@ -2,13 +2,15 @@
 
 import platform
 from collections import Counter, defaultdict
+from collections.abc import Iterator
 from datetime import UTC, datetime
 from importlib.metadata import version
 
 from ideameter import __version__
 from ideameter.records.manifest import Counts, Manifest, NormsRecord
-from ideameter.records.schemas import STATUSES
+from ideameter.records.schemas import PAGE_FAULTS, STATUSES
 from ideameter.runs.plan import Plan
+from ideameter.scoring import provisional
 from ideameter.scoring.norming import Tally
 from ideameter.scoring.norms import Norms
 from ideameter.tables.cells import listed
@@ -30,12 +32,20 @@ def describe_run(plan: Plan, norms: Norms, tally: Tally) -> Manifest:
             fitted_here=plan.given_norms is None,
             edited_codebook=norms.card.edited_codebook,
             students=norms.card.students,
+            classified=sorted(plan.classified),
         ),
-        models=[plan.rating_model.record] if plan.rating_model else [],
+        models=plan.models.records,
         inputs=plan.survey.inputs,
+        scans=plan.scans,
         counts=_counts(plan, tally),
         prompts=plan.survey.prompts(),
-        notes=[*plan.notes, *_codebook_notes(tally), *_item_notes(plan, tally), *_model_notes(tally)],
+        notes=[
+            *plan.notes,
+            *_paper_notes(tally),
+            *_codebook_notes(tally),
+            *_item_notes(plan, tally),
+            *_model_notes(tally),
+        ],
         timings={},
     )
 
@@ -56,7 +66,22 @@ def _counts(plan: Plan, tally: Tally) -> Counts:
         novel=tally["novel",],
         students=tally["students",],
         items=len(given | {sighting.item for sighting in plan.survey.sightings}),
+        provisional=tally["provisional",],
+        pages={
+            key[1]: count for key, count in sorted(pair for pair in tally.items() if pair[0][0] == "pages")
+        },
     )
+
+
+def _paper_notes(tally: Tally) -> Iterator[str]:
+    if faults := [f"{tally['pages', status]:,} {status}" for status in PAGE_FAULTS if tally["pages", status]]:
+        yield f"Pages that need a look: {', '.join(faults)}. The report lists them."
+    if count := tally["provisional",]:
+        yield (
+            f"Item scores that are provisional for {provisional.CAUSE}, and out of norms and totals: {count:,}. "
+            "In the sheets' ideas.csv, type the text into each unreadable row or delete the row, then score "
+            "that file in place of the scans."
+        )
 
 
 def _codebook_notes(tally: Tally) -> list[str]:

@@ -6,10 +6,12 @@ from typing import Literal
 
 import pyarrow as pa
 
+from ideameter.records import schemas
 from ideameter.records.manifest import Manifest
 from ideameter.records.storage import Location, Place
 
 Output = Literal["ideas", "item_scores", "student_scores"]
+PAGE_FAULTS = "page_faults"
 
 
 @dataclass(frozen=True)
@@ -31,6 +33,15 @@ class Run:
     def table(self, output: Output, columns: list[str] | None = None) -> pa.Table:
         """A whole output in memory; `shards` suits large cohorts."""
         return pa.concat_tables(self.shards(output, columns))
+
+    def page_faults(self) -> pa.Table:
+        """The pages of paper sheets that are missing, failed, unknown or doubled."""
+        parts = [file.read_table() for file in (self.folder / PAGE_FAULTS).files()]
+        return pa.concat_tables([schemas.FAULTY_PAGES.empty_table(), *parts])
+
+    def image(self, path: str) -> Location:
+        """The picture of the page that an idea's `image` names."""
+        return self.folder / path
 
     def concepts(self) -> pa.Table:
         """The norms' concepts with their frequencies."""

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator
 from functools import lru_cache
+from itertools import compress
 
 import numpy as np
 import pyarrow as pa
@@ -15,16 +16,19 @@ from ideameter.records.study import Scoring
 from ideameter.records.text import normalise
 from ideameter.records.vectors import vectors_of
 from ideameter.runs.folder import RunFolder, part_name
+from ideameter.runs.paper import PageKeeper
 from ideameter.runs.plan import Plan
 from ideameter.scoring import norming
 from ideameter.scoring.assignment import Assigner, Catalogue, own_key
 from ideameter.scoring.authored import label_as_written, with_common_ideas
 from ideameter.scoring.calibration import size_bonus
+from ideameter.scoring.categories import with_usual_categories
 from ideameter.scoring.codebook import Codebook, CodebookKey
-from ideameter.scoring.ideas import NOT_ANSWERED, prepare_ideas
+from ideameter.scoring.ideas import NO_SHEET, NOT_ANSWERED, prepare_ideas
 from ideameter.scoring.learning import learn_concepts
 from ideameter.scoring.norming import Tally
 from ideameter.scoring.norms import CODEBOOKS, Norms
+from ideameter.scoring.provisional import in_norms
 from ideameter.scoring.sample import Sample
 from ideameter.scoring.scores import Scores, score_students
 
@@ -42,23 +46,28 @@ class Stages:
 
     def spread(self, file: int) -> Tally:
         """Deal one file's responses out to shards. Shards are ranges of the student's hash, lowest first."""
-        for number, table in enumerate(_gathered(self.plan.files[file].batches())):
+        pages = PageKeeper(self.plan, file)
+        for number, table in enumerate(map(pages.with_images, _gathered(self.plan.files[file].batches()))):
             students = table.select(schemas.STUDENT_KEY).to_pylist()
             shards = np.array([student_hash(student_key(row)) * self.plan.shards >> 64 for row in students])
             for shard in np.unique(shards):
                 piece = self.store.stage("spread") / f"{shard:05d}" / f"{file:06d}-{number:06d}.parquet"
                 piece.write_table(table.filter(shards == shard))
-        return Counter()
+        return pages.list_pages()
 
     def ingest(self, shard: int) -> Tally:
         pieces = [piece.read_table() for piece in (self.store.stage("spread") / f"{shard:05d}").files()]
         responses = pa.concat_tables(pieces or [schemas.RESPONSES.empty_table()])
-        ideas = prepare_ideas(self._with_known_prompts(responses), self.plan.study)
+        ideas = prepare_ideas(self._with_known_prompts(responses), self.plan.study, self.plan.survey.on_paper)
         (self.store.stage("ingest") / part_name(shard)).write_table(ideas)
         rows = ideas.select([*schemas.STUDENT_KEY, "item", "language", "status", "reason"]).to_pylist()
         tally: Tally = Counter(("status", row["status"]) for row in rows)
-        tally.update(("ok", *own_key(row, self.plan.study.scoring)) for row in rows if row["status"] == "ok")
-        tally["added",] = sum(row["reason"] == NOT_ANSWERED for row in rows)
+        normed = list(compress(rows, in_norms(rows)))
+        tally.update(
+            ("ok", *own_key(row, self.plan.study.scoring)) for row in normed if row["status"] == "ok"
+        )
+        tally["added",] = sum(row["reason"] in (NOT_ANSWERED, NO_SHEET) for row in rows)
+        tally["students in norms",] = len({student_key(row) for row in normed})
         tally["students",] = len({student_key(row) for row in rows})
         return tally
 
@@ -76,7 +85,8 @@ class Stages:
         key, settings = keys[job], self.plan.study.scoring
         others = (self.store.stage("encode") / OTHER_TEXTS).read_table()
         vectors = dict(zip(others["normalised"].to_pylist(), vectors_of(others), strict=True))
-        sample = Sample(self._sample(key))
+        ideas = self._sample(key)
+        sample = Sample(ideas)
         entries = self.plan.authored.get(key)
         examples = (
             label_as_written(sample.examples, entries, vectors)
@@ -86,21 +96,23 @@ class Stages:
         prompt = vectors[normalise(self.plan.prompts[key] or key[0])]
         codebook = Codebook(key, examples, prompt, settings.concept_similarity, size_bonus(sample, settings))
         complete = with_common_ideas(codebook, sample, settings) if entries else codebook
-        complete.save(self.codebooks)
+        with_usual_categories(complete, ideas).save(self.codebooks)
         return Counter({("concepts added",): len(complete.concepts) - len(codebook.concepts)})
 
     def _sample(self, key: CodebookKey) -> pa.Table:
-        """The item's ok ideas from the students with the lowest hashes."""
+        """The item's ok ideas from the students with the lowest hashes, less provisional responses."""
         settings = self.plan.study.scoring
         tables: list[pa.Table] = []
         for shard in range(self.plan.shards):
-            wanted = (pc.field("item") == key[0]) & (pc.field("status") == "ok")
+            wanted = pc.field("item") == key[0]
             ideas = (self.store.stage("encode") / part_name(shard)).read_table().filter(wanted)
-            rows = ideas.select([*schemas.STUDENT_KEY, "item", "language", "normalised"]).to_pylist()
+            rows = ideas.select(
+                [*schemas.STUDENT_KEY, "item", "language", "normalised", "status"]
+            ).to_pylist()
             order = sorted(
                 (student_hash(student_key(row)), row["normalised"], index)
-                for index, row in enumerate(rows)
-                if own_key(row, settings) == key
+                for index, row in compress(enumerate(rows), in_norms(rows))
+                if row["status"] == "ok" and own_key(row, settings) == key
             )
             tables.append(ideas.take(pa.array([index for *_, index in order], pa.int64())))
             if sum(map(len, tables)) >= settings.sample_ideas:
@@ -123,11 +135,15 @@ class Stages:
 
     def score(self, norms: Norms, shard: int) -> Tally:
         scores = self._scores(norms, shard)
-        self._write("ideas", shard, scores.ideas, schemas.IDEAS, schemas.RATED_IDEAS)
-        self._write("item_scores", shard, scores.items, schemas.ITEM_SCORES, schemas.RATED_SCORES)
-        self._write("student_scores", shard, scores.students, schemas.STUDENT_SCORES, schemas.RATED_SCORES)
+        self._write("ideas", shard, scores.ideas)
+        self._write("item_scores", shard, scores.items)
+        self._write("student_scores", shard, scores.students)
         tally: Tally = Counter(
-            ("note", row["item"], row["language"] or "", row["note"]) for row in scores.items if row["note"]
+            ("provisional",)
+            if row["provisional"]
+            else ("note", row["item"], row["language"] or "", row["note"])
+            for row in scores.items
+            if row["note"]
         )
         tally.update(
             ("rated_note", note)
@@ -142,8 +158,10 @@ class Stages:
     def _scores(self, norms: Norms, shard: int) -> Scores:
         return score_students((self.store.stage("assign") / part_name(shard)).read_table().to_pylist(), norms)
 
-    def _write(self, output: str, shard: int, rows: list[Row], schema: pa.Schema, rated: pa.Schema) -> None:
-        schema = pa.schema([*schema, *rated]) if self.plan.rating_model else schema
+    def _write(self, output: str, shard: int, rows: list[Row]) -> None:
+        schema = schemas.output_schema(
+            output, sheets=bool(self.plan.survey.on_paper), rated=bool(self.plan.models.originality)
+        )
         (self.plan.folder / output / part_name(shard)).write_table(pa.Table.from_pylist(rows, schema))
 
 

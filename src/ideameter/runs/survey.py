@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from ideameter.records.errors import InputError
 from ideameter.records.manifest import InputRecord
-from ideameter.tables.responses import ResponseFile, Tally, require_consistent
+from ideameter.tables.responses import ResponseFile, Tally, require_consistent, unmatched_keys
 
 MAX_ITEMS = 2000
 
@@ -27,6 +27,9 @@ class Sighting:
 class Survey:
     inputs: list[InputRecord]
     sightings: list[Sighting]
+    #: The items for which some row comes from a sheet.
+    on_paper: set[str]
+    notes: list[str]
 
     @property
     def responses(self) -> int:
@@ -44,7 +47,8 @@ def survey(files: Sequence[ResponseFile]) -> Survey:
     read = [(file, Tally()) for file in files]
     inputs = [_survey_file(file, tally, sightings) for file, tally in read]
     require_consistent(read)
-    return Survey(inputs, list(sightings.values()))
+    on_paper = {item for _, tally in read for item in tally.on_paper}
+    return Survey(inputs, list(sightings.values()), on_paper, unmatched_keys(read))
 
 
 def _survey_file(

@@ -10,6 +10,7 @@ from ideameter.records.students import Row, StudentKey, student_key
 from ideameter.records.study import Scoring
 from ideameter.records.text import digest, normalise
 from ideameter.records.vectors import Vectors, vectors_of
+from ideameter.scoring.categories import apply_categories
 from ideameter.scoring.codebook import Codebook, CodebookKey, merge_own
 from ideameter.scoring.naming import shortened
 from ideameter.scoring.relevance import relevance, topic
@@ -74,6 +75,7 @@ class Assigner:
             if codebook:
                 self._match(members, own_vectors, codebook)
             self._merge_novel(members, own_vectors, codebook)
+        apply_categories(rows)
         return rows
 
     def _match(self, rows: list[Row], vectors: Vectors, codebook: Codebook) -> None:

@@ -8,13 +8,15 @@ from functools import cached_property
 import pyarrow as pa
 
 from ideameter.records import schemas
-from ideameter.records.storage import Place, as_list
+from ideameter.records.storage import Location, Place, as_list
 from ideameter.records.students import StudentKey
 from ideameter.records.study import Study, StudySource
-from ideameter.scoring.ideas import prepare_ideas
+from ideameter.scoring import provisional
+from ideameter.scoring.ideas import PREPARED, prepare_ideas
 from ideameter.tables.cells import listed, shown
 from ideameter.tables.drafts import draft_study
-from ideameter.tables.responses import ResponseFile, Tally, open_inputs, require_consistent
+from ideameter.tables.inputs import split_inputs
+from ideameter.tables.responses import ResponseFile, Tally, open_inputs, require_consistent, unmatched_keys
 
 _STUDENTS_AT_ONCE = 2000
 _MOST_ITEMS_SHOWN = 60
@@ -40,6 +42,8 @@ class Check:
     files: list[tuple[ResponseFile, Tally]]
     #: A row an idea, with its status but no concept yet.
     ideas: pa.Table
+    #: Images and PDFs. Reading them takes models, so their ideas are not among `ideas`.
+    scans: list[Location]
 
     @cached_property
     def students(self) -> int:
@@ -80,7 +84,8 @@ class Check:
 
     def __str__(self) -> str:
         sections = [_file_lines(file, tally) for file, tally in self.files]
-        sections += [self._idea_lines(), self._item_lines(), self._warnings()]
+        sections += [self._idea_lines(), self._item_lines()] if self.files else []
+        sections += [self._scan_lines(), self._warnings()]
         return "\n\n".join(filter(None, map("\n".join, sections)))
 
     def _idea_lines(self) -> Iterator[str]:
@@ -104,7 +109,23 @@ class Check:
         if len(self.items) > _MOST_ITEMS_SHOWN:
             yield f"  and {len(self.items) - _MOST_ITEMS_SHOWN:,} more"
 
+    def _scan_lines(self) -> Iterator[str]:
+        if not self.scans:
+            return
+        kinds = Counter(file.name.rpartition(".")[2].upper() for file in self.scans)
+        yield f"{_count(len(self.scans), 'scan')}: {', '.join(f'{n:,} {kind}' for kind, n in kinds.most_common())}"
+        yield f"  {listed([file.name for file in self.scans], 6)}"
+        yield "  Their students and ideas are not counted here. `ideameter score` and `sheets read` read them."
+
     def _warnings(self) -> Iterator[str]:
+        yield from (f"Warning: {note}" for note in unmatched_keys(self.files))
+        if unread := self.ideas["status"].to_pylist().count("unreadable"):
+            yield (
+                f"Warning: {_count(unread, 'row')} for {provisional.CAUSE}. Such a response's score is provisional "
+                "until you type the text into the row, or delete it."
+            )
+        if self.scans:
+            return
         least = self.study.scoring.min_students
         if few := [_item_name(count) for count in self.items if count.students < least]:
             yield (
@@ -122,12 +143,22 @@ def check(inputs: Place | Sequence[Place], study: StudySource = None) -> Check:
     Raises `InputError` where `score` would. If a study file is needed, the error's `draft` proposes one.
     """
     settings = Study.load(study)
-    files = [(file, Tally()) for file in open_inputs(as_list(inputs), settings)]
+    tables, scans = split_inputs(as_list(inputs), settings)
+    if scans and not tables:
+        return Check(settings, [], PREPARED.empty_table(), scans)
+    files = [(file, Tally()) for file in open_inputs(tables, settings)]
     batches = [batch for file, tally in files for batch in file.batches(tally)]
     require_consistent(files)
     responses = pa.Table.from_batches(batches)
-    ideas = pa.concat_tables(prepare_ideas(part, settings) for part in _whole_students(responses))
-    return Check(settings, files, ideas)
+    on_paper = {item for _, tally in files for item in tally.on_paper}
+    # An item that the tables lack may be on the scans.
+    items = {
+        name: item.model_copy(update={"given": item.given and not scans})
+        for name, item in settings.items.items()
+    }
+    applied = settings.model_copy(update={"items": items})
+    ideas = pa.concat_tables(prepare_ideas(part, applied, on_paper) for part in _whole_students(responses))
+    return Check(settings, files, ideas, scans)
 
 
 def _whole_students(responses: pa.Table) -> Iterator[pa.Table]:
@@ -147,6 +178,7 @@ def _file_lines(file: ResponseFile, tally: Tally) -> Iterator[str]:
     used: dict[str, tuple[int, ...]] = {role: (column,) for role, column in layout.roles.items()}
     used |= {"response": layout.answers} if layout.answers else {}
     used |= {f"item {shown(item, 30)}": columns for item, columns in layout.items.items()}
+    used |= {"from sheets": tuple(sorted(layout.sheet.values()))} if len(layout.sheet) > 1 else {}
     shape = "a student" if layout.items else "an idea" if "modality" in layout.roles else "a response"
     width = max(map(len, used))
     yield f"{shown(file.source, 200)}: {file.format}; a row {shape}"

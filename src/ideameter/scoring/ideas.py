@@ -1,7 +1,7 @@
 """From students' responses to ideas, each with a status."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from typing import Any
 
 import pyarrow as pa
@@ -12,18 +12,21 @@ from ideameter.records.students import Row, StudentKey, student_key, student_nam
 from ideameter.records.study import Study
 from ideameter.records.text import digest, normalise
 from ideameter.scoring.splitting import split_ideas
-from ideameter.scoring.validity import judge
+from ideameter.scoring.validity import is_misread, judge
+from ideameter.tables.inputs import has_sheet
 
 #: Ideas as they pass between stages: with their prompt, the student's background and the normalised text.
 PREPARED = pa.schema(
     [
         *schemas.IDEAS,
+        *schemas.SHEET_IDEAS,
         *[schemas.INPUT.field(name) for name in ("prompt", "grade", "gender")],
         pa.field("normalised", pa.string()),
     ]
 )
 #: The reason on a blank idea that stands for an item with no row.
 NOT_ANSWERED = "no answer, though the study says that the item was given"
+NO_SHEET = "no sheet, though the study says that the item was given"
 #: The most ideas of one student for one item.
 MAX_IDEAS = 2000
 
@@ -32,16 +35,21 @@ _SEPARATE_STUDENTS = (
 )
 
 
-def prepare_ideas(responses: pa.Table, study: Study) -> pa.Table:
-    """A row an idea, in `PREPARED`. The table must hold all the responses of each student in it."""
+def prepare_ideas(responses: pa.Table, study: Study, on_paper: Collection[str] = ()) -> pa.Table:
+    """A row an idea, in `PREPARED`. The table must hold all the responses of each student in it.
+
+    `on_paper` names the items for which the whole cohort has any row from a sheet.
+    """
+    if on_paper:
+        on_paper = {*on_paper, *[name for name, item in study.items.items() if has_sheet(item)]}
     students: dict[StudentKey, list[Row]] = defaultdict(list)
     for response in responses.to_pylist():
         students[student_key(response)].append(response)
-    ideas = [idea for rows in students.values() for idea in _student_ideas(rows, study)]
+    ideas = [idea for rows in students.values() for idea in _student_ideas(rows, study, on_paper)]
     return pa.Table.from_pylist(ideas, PREPARED)
 
 
-def _student_ideas(responses: list[Row], study: Study) -> Iterator[Row]:
+def _student_ideas(responses: list[Row], study: Study, on_paper: Collection[str]) -> Iterator[Row]:
     background = {name: _only(responses, name) for name in ("grade", "gender")}
     items: dict[str, list[Row]] = defaultdict(list)
     for response in responses:
@@ -49,21 +57,31 @@ def _student_ideas(responses: list[Row], study: Study) -> Iterator[Row]:
     for item, rows in items.items():
         if not study.reading.students_span_files:
             _require_one_file(rows)
+        _require_one_reading(rows)
         sitting = {name: _only(rows, name, f" for item {item}") for name in ("form", "language")}
         for idea in _item_ideas(rows, study):
             yield idea | background | sitting
     for name, settings in study.items.items():
         if settings.given and name not in items:
-            yield _unanswered(responses, name) | background
+            # A sheet can be lost on its way, which is not the student's doing.
+            lost = (
+                {"modality": "written", "status": "unreadable", "reason": NO_SHEET}
+                if name in on_paper
+                else {}
+            )
+            yield _unanswered(responses, name) | lost | background
 
 
 def _item_ideas(responses: list[Row], study: Study) -> Iterator[Row]:
     said: set[str] = set()
-    occurrences: Counter[str] = Counter()
+    occurrences: Counter[object] = Counter()
     position = 0
-    for response in responses:
+    # Of an idea that was both typed and written, the typed one counts, whichever file came first.
+    for response in sorted(responses, key=lambda response: response["status"] is not None):
         for text in _texts(response, study):
-            occurrences[text] += 1
+            # An idea on a page keeps its id when its text is corrected.
+            original = (response["page"], response["box"]) if response["box"] else text
+            occurrences[original] += 1
             position += 1
             if position > MAX_IDEAS:
                 raise InputError(
@@ -71,14 +89,15 @@ def _item_ideas(responses: list[Row], study: Study) -> Iterator[Row]:
                     f"{response['item']}, which is the limit. Check that the id column tells students apart."
                 )
             normalised = normalise(text)
-            outcome = _outcome(text, response["prompt"] or response["item"], repeated=normalised in said)
+            outcome = _outcome(text, response, repeated=normalised in said)
             if outcome["status"] == "ok":
                 said.add(normalised)
             yield {
                 **response,
                 **outcome,
                 # Identical texts are interchangeable, so numbering them keeps ids free of row order.
-                "idea_id": digest(student_key(response), response["item"], text, occurrences[text]),
+                "idea_id": digest(student_key(response), response["item"], original, occurrences[original]),
+                "source": response["scan"] or response["source"],
                 "position": position,
                 "text": text,
                 "normalised": normalised,
@@ -94,15 +113,23 @@ def _texts(response: Row, study: Study) -> list[str]:
     return split_ideas(cell) or [cell]
 
 
-def _outcome(text: str, prompt: str, *, repeated: bool) -> Row:
+def _outcome(text: str, response: Row, *, repeated: bool) -> Row:
+    if response["status"] in ("unreadable", "invalid"):
+        return {"status": response["status"], "reason": response["reason"] or "marked so in the input"}
     if not text:
-        return {"status": "blank", "reason": "no text"}
-    verdict = judge(text, prompt)
+        return _set_aside("blank", "no text")
+    verdict = judge(text, response["prompt"] or response["item"])
+    if response["box"] and is_misread(text, verdict):
+        return _set_aside("unreadable", "the writing was read as no word")
     if verdict.invalid:
-        return {"status": "invalid", "reason": verdict.invalid}
+        return _set_aside("invalid", verdict.invalid)
     if repeated:
-        return {"status": "duplicate", "reason": "the student gave the same text before"}
-    return {"status": "ok", "review_reason": verdict.doubt}
+        return _set_aside("duplicate", "the student gave the same text before")
+    return {"status": "ok", "reason": None, "review_reason": response["review_reason"] or verdict.doubt}
+
+
+def _set_aside(status: str, reason: str) -> Row:
+    return {"status": status, "reason": reason, "review_reason": None}
 
 
 def _unanswered(responses: list[Row], item: str) -> Row:
@@ -152,6 +179,17 @@ def _require_one_file(responses: list[Row]) -> None:
                 f"{_place(row)}: {student_name(row)} also answers item {row['item']} in {_place(typed[0])}. "
                 "If these are two students, add a school or wave column that tells them apart; if it is one, "
                 "set reading.students_span_files: true in the study."
+            )
+
+
+def _require_one_reading(responses: list[Row]) -> None:
+    """Beside the first reading of a page, a corrected one would bring deleted and misread ideas back."""
+    first: dict[tuple[int, str], Row] = {}
+    for row in responses:
+        if row["box"] and first.setdefault((row["page"], row["box"]), row)["source"] != row["source"]:
+            raise InputError(
+                f"{_place(row)}: this idea of {student_name(row)} is also in "
+                f"{_place(first[row['page'], row['box']])}. Give either the scans or one file of their ideas."
             )
 
 

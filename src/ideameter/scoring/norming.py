@@ -4,7 +4,8 @@ Each round reduces a shard to a `Counter`. Counters add up in any order, and onl
 """
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
+from itertools import compress
 from typing import Any
 
 import pyarrow as pa
@@ -16,6 +17,7 @@ from ideameter.scoring.assignment import Catalogue
 from ideameter.scoring.codebook import CodebookKey, Concept
 from ideameter.scoring.formulae import Scale, rarity, squared_deviations
 from ideameter.scoring.norms import TOTALS_SCHEMA, FormNorms, ItemNorms, Norms, TotalNorms
+from ideameter.scoring.provisional import in_norms
 from ideameter.scoring.relevance import cutoffs
 from ideameter.scoring.scores import STANDARDISED, Scores
 
@@ -28,11 +30,11 @@ def tally_from_json(pairs: Iterable[tuple[list[Any], int]]) -> Tally:
     return Counter({tuple(key): count for key, count in pairs})
 
 
-def count_concepts(ideas: Iterable[Row], catalogue: Catalogue) -> Tally:
+def count_concepts(ideas: Sequence[Row], catalogue: Catalogue) -> Tally:
     """Students for each item and concept, never mentions, and the histogram of relevance."""
     tally: Tally = Counter()
     said: set[tuple[StudentKey, tuple[str, ...]]] = set()
-    for idea in ideas:
+    for idea in compress(ideas, in_norms(ideas)):
         if idea["status"] == "ok" and (key := catalogue.find(idea)):
             tally["relevance", *key, idea["relevance"]] += 1
             said.add((student_key(idea), ("item", *key)))
@@ -89,7 +91,7 @@ def count_item_scores(scores: Scores) -> Tally:
     return Counter(
         ("score", *row["codebook"], row["form"] or "", name, row[name])
         for row in scores.items
-        if row["originality"] is not None
+        if row["originality"] is not None and not row["provisional"]
         for name in STANDARDISED
         if row[name] is not None
     )

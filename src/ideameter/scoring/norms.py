@@ -9,7 +9,7 @@ from pydantic import BaseModel
 
 from ideameter.records.errors import InputError
 from ideameter.records.formats import Stored
-from ideameter.records.manifest import EncoderSpec
+from ideameter.records.manifest import EncoderSpec, ModelRecord
 from ideameter.records.storage import Location, Place
 from ideameter.records.study import Scoring
 from ideameter.records.text import digest
@@ -18,6 +18,7 @@ from ideameter.scoring.codebook import CodebookKey, file_name
 from ideameter.scoring.formulae import MidRanks, Scale
 
 CODEBOOKS, CONCEPTS, TOTALS = "codebooks", "concepts.parquet", "totals.parquet"
+CATEGORY_MODEL = "category_model"
 
 #: How many students have each composite score, for percentiles.
 TOTALS_SCHEMA = pa.schema([("language", pa.string()), ("composite", pa.float64()), ("students", pa.int64())])
@@ -52,11 +53,22 @@ class TotalNorms(BaseModel):
     item_variance: float | None
 
 
+class CategoryNorms(BaseModel):
+    """The classifier behind the flexibility scales. The norms hold a copy of it."""
+
+    record: ModelRecord
+    #: The items that it serves, and its own name for each.
+    items: dict[str, str]
+
+
 class NormsCard(Stored):
     file_name: ClassVar[str] = "norms.json"
     remedy: ClassVar[str] = "Give the norms folder of a finished run, such as RUN/norms."
 
+    #: Norms without a category model are written as version 1, which has all that they need.
+    format_version: int = 2
     encoder: EncoderSpec
+    category_model: CategoryNorms | None = None
     scoring: Scoring
     edited_codebook: bool
     students: int
@@ -101,13 +113,17 @@ class Norms:
 
     @property
     def id(self) -> str:
-        return digest(self.card.model_dump(mode="json"))
+        # Norms keep the id that they had before this field existed.
+        absent = set() if self.card.category_model else {"category_model"}
+        return digest(self.card.model_dump(mode="json", exclude=absent))
 
     def save(self, folder: Location) -> None:
-        """Complete a folder that already holds the codebooks."""
+        """Complete a folder that already holds the codebooks, and the category model if there is one."""
         (folder / CONCEPTS).write_table(self.concepts)
         (folder / TOTALS).write_table(self.totals)
         names = [CONCEPTS, TOTALS, *[f"{CODEBOOKS}/{file_name(key)}" for key in self.items]]
+        names += [f"{CATEGORY_MODEL}/{file.name}" for file in (folder / CATEGORY_MODEL).files()]
+        self.card.format_version = 2 if self.card.category_model else 1
         self.card.files = {name: (folder / name).sha256() for name in names}
         self.card.save(folder)
 

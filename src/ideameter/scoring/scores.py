@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from ideameter.records.schemas import FILLER_NOTE, SCORES, STUDENT_KEY
 from ideameter.records.students import Row, StudentKey, student_key
+from ideameter.scoring import provisional
 from ideameter.scoring.assignment import stated_or_only
 from ideameter.scoring.codebook import CodebookKey
 from ideameter.scoring.formulae import NOVEL_RARITY, mean, standard_error
@@ -61,18 +62,22 @@ def _item_score(ideas: list[Row], key: CodebookKey | None, norms: Norms) -> Row:
     counted = [idea for idea in ideas if idea["status"] == "ok"]
     concepts = {idea["concept_id"]: idea for idea in counted}
     originality = sum(idea["rarity"] for idea in concepts.values()) if _has_enough(key, norms) else None
+    has_categories = all(idea["category"] for idea in counted)
     row = {
         **{name: ideas[0][name] for name in (*STUDENT_KEY, "item", "form", "language", "grade", "gender")},
         "codebook": key,
         "fluency": len(concepts),
-        "flexibility": len({idea["category"] for idea in counted}) if key or not counted else None,
+        "flexibility": len({idea["category"] for idea in counted}) if has_categories else None,
         "originality": originality,
         "originality_mean": originality / len(concepts) if originality is not None and concepts else None,
         "n_flagged": sum(idea["review_reason"] is not None for idea in ideas),
         **dict.fromkeys(f"{name}_z" for name in STANDARDISED),
         **_rated(counted),
+        "provisional": provisional.is_provisional(ideas),
     }
-    row["note"] = _standardise(row, key, norms)
+    if row["provisional"] and not counted:
+        row |= dict.fromkeys(SCORES)
+    row["note"] = provisional.NOTE if row["provisional"] else _standardise(row, key, norms)
     row["composite"] = _composite(row)
     return row
 
@@ -150,27 +155,38 @@ def _composite(row: Row) -> float | None:
 def _student_score(items: list[Row], norms: Norms) -> Row:
     averaged = (*STANDARDISED, *[f"{name}_z" for name in STANDARDISED], "rated_mean", "rated_top2")
     in_total = [item for item in items if item["composite"] is not None]
+    settled = [item for item in items if not item["provisional"]]
     row = {
         **{name: items[0][name] for name in (*STUDENT_KEY, "grade", "gender")},
-        **{name: mean([item[name] for item in items]) for name in averaged},
+        **{name: mean([item[name] for item in settled]) for name in averaged},
         "language": most_common([item["language"] for item in items]),
         "norms_language": most_common([item["codebook"][1] for item in in_total]),
         "item_composites": [item["composite"] for item in in_total],
         "n_items": len(items),
         "n_items_in_total": len(in_total),
+        "n_provisional": len(items) - len(settled),
         "n_flagged": sum(item["n_flagged"] for item in items),
         "rated_note": _rated_note(items),
     }
     row["composite"] = _composite(row)
+    row["note"] = _with_total(row, settled, norms) if settled else None
+    if waiting := [item["item"] for item in items if item["provisional"]]:
+        pending = f"provisional: the means and total leave out {', '.join(waiting)}, for {provisional.CAUSE}"
+        row["note"] = "; ".join(filter(None, (pending, row["note"])))
+    return row
+
+
+def _with_total(row: Row, items: list[Row], norms: Norms) -> str | None:
+    """Set the student's total and its kin, and say why it is missing or incomplete."""
     reference = norms.card.totals.get(row["norms_language"])
     if reference is None:
-        reason = next((item["note"] for item in items if item["note"]), None)
-        return row | {"note": reason or "no total: it does not vary in the norms"}
+        return next(
+            (item["note"] for item in items if item["note"]), "no total: it does not vary in the norms"
+        )
     row["total"] = reference.scale.z(row["composite"])
     rounded = round(row["composite"], norms.card.rank_decimals)
     row["percentile"] = norms.ranks[row["norms_language"]].percentile(rounded)
     if reference.item_variance is not None:
-        row["total_se"] = standard_error(reference.item_variance, len(in_total), reference.scale.sd)
-    if left_out := [item["item"] for item in items if item["composite"] is None]:
-        row["note"] = f"total leaves out {', '.join(left_out)}; the item scores say why"
-    return row
+        row["total_se"] = standard_error(reference.item_variance, row["n_items_in_total"], reference.scale.sd)
+    left_out = [item["item"] for item in items if item["composite"] is None]
+    return f"total leaves out {', '.join(left_out)}; the item scores say why" if left_out else None

@@ -35,6 +35,10 @@ class Verdict:
     doubt: str | None = None
 
 
+_MASHED, _REPEATED = Verdict(invalid="keyboard mashing"), Verdict(invalid="repeated characters")
+_NO_WORDS, _ONE_LETTER = Verdict(invalid="no words"), Verdict(invalid="a single letter")
+#: What a child may write to say nothing: a list's number, a dash or a question mark.
+_EMPTY_MARK = re.compile(r"\(?\d{1,2}[.)、]|[-–—/?？.…]+")
 _PLAIN = Verdict()
 _COPY = Verdict(invalid="copy of the prompt")
 _NON_ANSWER_VERDICTS: dict[str | None, Verdict] = {
@@ -42,10 +46,7 @@ _NON_ANSWER_VERDICTS: dict[str | None, Verdict] = {
     FILLER: Verdict(invalid="filler"),
     PERHAPS_FILLER: Verdict(doubt="may be filler"),
 }
-_MASHING_VERDICTS = {
-    Mashing.ALL: Verdict(invalid="keyboard mashing"),
-    Mashing.PERHAPS: Verdict(doubt="may be keyboard mashing"),
-}
+_MASHING_VERDICTS = {Mashing.ALL: _MASHED, Mashing.PERHAPS: Verdict(doubt="may be keyboard mashing")}
 
 
 def judge(text: str, prompt: str | None) -> Verdict:
@@ -53,7 +54,7 @@ def judge(text: str, prompt: str | None) -> Verdict:
     plain = normalise(text)
     words = _words(plain)
     if not words or _FACE.fullmatch(text.strip().lower()):
-        return Verdict(invalid="no words")
+        return _NO_WORDS
     if HEADING.fullmatch(text.strip()):
         return Verdict(invalid="only a heading")
     mashed = mashing(text)
@@ -73,6 +74,11 @@ def judge(text: str, prompt: str | None) -> Verdict:
     return min(filter(None, verdicts), key=lambda verdict: verdict.invalid is None, default=_PLAIN)
 
 
+def is_misread(text: str, verdict: Verdict) -> bool:
+    """For text read from ink: nobody mashes a pencil, so such noise more likely comes from the reader."""
+    return verdict in (_MASHED, _REPEATED, _NO_WORDS, _ONE_LETTER) and not _EMPTY_MARK.fullmatch(text)
+
+
 def _words(plain: str) -> list[str]:
     if plain.isascii() and plain.replace(" ", "").isalpha():
         return plain.split()
@@ -90,7 +96,7 @@ def _single_letter(plain: str, words: list[str]) -> Verdict | None:
         return None
     if _QUANTITY.search(plain):
         return Verdict(doubt="only a number and a letter")
-    return Verdict(invalid="a single letter")
+    return _ONE_LETTER
 
 
 def _repetition(words: list[str]) -> Verdict | None:
@@ -102,9 +108,9 @@ def _repetition(words: list[str]) -> Verdict | None:
     if times >= 3 and unit > 2 and whole_words and (times == 3 or len(words) > times):
         return Verdict(doubt="the same words again and again")
     if times >= 3 or (len(letters) >= 7 and len(set(letters)) <= 2):
-        return Verdict(invalid="repeated characters")
+        return _REPEATED
     if times == 2 and unit == 1 and letters.isascii():
-        return Verdict(invalid="repeated characters")
+        return _REPEATED
     return None
 
 

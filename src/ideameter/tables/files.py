@@ -2,46 +2,69 @@
 
 import logging
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 from ideameter.records.errors import InputError
 from ideameter.records.manifest import UNFINISHED, Manifest
+from ideameter.records.sheets import PAGE_SUFFIXES
 from ideameter.records.storage import Location, Place
 from ideameter.tables.cells import listed
 from ideameter.tables.grid import FORMATS, SUFFIXES, data_files, has_suffix
 from ideameter.tables.parquet import PARQUET_SUFFIXES
 
+#: In the folder that `sheets read` writes.
+READING_CARD, READ_IDEAS, PAGE_LIST, PAGE_IMAGES = "sheets.json", "ideas.csv", "pages.csv", "pages"
+_AUGMENTED_CARD = "augmented.json"
 _log = logging.getLogger(__name__)
 
 
-def list_inputs(places: Sequence[Place]) -> dict[str, Location]:
+def list_inputs(places: Sequence[Place], study_files: Collection[str] = ()) -> dict[str, Location]:
     """Each input under a name of its own. The Parquet files of a folder are one input, the folder."""
     if not places:
         raise InputError(f"There is no input. Give at least one file: {FORMATS}.")
-    inputs = _without_repeats([file for place in places for file in _expand(Location.of(place))])
+    inputs = _without_repeats([file for place in places for file in _expand(Location.of(place), study_files)])
     by_name = defaultdict(list)
     for location in inputs:
         by_name[location.name].append(location)
     return {_shortest_name(location, by_name[location.name]): location for location in inputs}
 
 
-def _expand(place: Location) -> list[Location]:
-    if not place.exists():
-        raise InputError(f"{place}: there is no such file or folder. Check the path.")
-    if not place.is_folder():
-        return [place]
-    files = data_files(place)
+def answer_files(folder: Location, study_files: Collection[str] = ()) -> list[Location]:
+    """A folder's files, less the study's roster and templates, and what `sheets read` keeps beside ideas."""
+    files = data_files(folder)
     for file in files:
         if file.name in (Manifest.file_name, UNFINISHED):
             raise InputError(
                 f"{file.parent}: this folder is a run, which holds scores as well as answers. "
                 f"Give the files with the answers, or {file.parent / 'ideas'}."
             )
+        if file.name == _AUGMENTED_CARD:
+            raise InputError(
+                f"{file.parent}: this folder holds augmented copies, which are for training and are no "
+                "students' answers. Give the originals."
+            )
+    readings = [file.parent for file in files if file.name == READING_CARD]
+    beside = {(reading / name).path for reading in readings for name in (READING_CARD, PAGE_LIST)}
+    images = tuple(f"{reading / PAGE_IMAGES}/" for reading in readings)
+    return [
+        file
+        for file in files
+        if not (file.path in study_files or file.path in beside or file.path.startswith(images))
+    ]
+
+
+def _expand(place: Location, study_files: Collection[str]) -> list[Location]:
+    if not place.exists():
+        raise InputError(f"{place}: there is no such file or folder. Check the path.")
+    if not place.is_folder():
+        return [place]
+    files = answer_files(place, study_files)
     singles = [f for f in files if has_suffix(f, SUFFIXES) and not has_suffix(f, PARQUET_SUFFIXES)]
     found = [place, *singles] if any(has_suffix(file, PARQUET_SUFFIXES) for file in files) else singles
     if not found:
         raise InputError(f"{place}: this folder holds no table. Give files as {FORMATS}.")
-    if others := [file.name for file in files if not has_suffix(file, (*SUFFIXES, ".yaml", ".yml"))]:
+    expected = (*SUFFIXES, *PAGE_SUFFIXES, ".yaml", ".yml")
+    if others := [file.name for file in files if not has_suffix(file, expected)]:
         _log.warning("%s: not read, as they are not %s: %s.", place.name, FORMATS, listed(others, 5))
     return found
 

@@ -18,6 +18,7 @@ from ideameter.tables.exports import name_key
 from ideameter.tables.grid import Grid, tidy
 from ideameter.tables.names import Names, numbered
 from ideameter.tables.questions import PERSONAL, find_questions
+from ideameter.tables.sheet_ideas import sheet_columns
 
 
 @dataclass(frozen=True)
@@ -34,6 +35,8 @@ class Layout:
     prompts: dict[str, str] = field(default_factory=dict)
     #: Further columns with a usual name for the id. They must tell the same students apart.
     rival_ids: tuple[int, ...] = ()
+    #: The further columns of ideas that were read from paper.
+    sheet: dict[str, int] = field(default_factory=dict)
     #: What a user should know about columns that are not read.
     notes: tuple[str, ...] = ()
 
@@ -52,12 +55,13 @@ def find_layout(grid: Grid, study: Study) -> Layout:
 
     names_item = "item" in roles or "prompt" in roles
     answers = (roles.pop("response"),) if "response" in roles else _numbered_answers(grid, study)
+    long = Layout(roles, answers, rival_ids=rivals, sheet=sheet_columns(grid.header) if ready else {})
     if names_item and answers:
-        return Layout(roles, answers, rival_ids=rivals)
+        return long
     if "item" in roles and not claimed and not grid.export:
         raise _missing(grid, "response", "holds the answers")
     if answers and not listed_columns and len(study.items) == 1:
-        return Layout(roles, answers, rival_ids=rivals)
+        return long
 
     roles = {role: i for role, i in roles.items() if role not in ("item", "prompt")}
     items = _study_items(grid, study)

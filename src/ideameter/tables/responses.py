@@ -17,7 +17,7 @@ from ideameter.records.study import Study
 from ideameter.records.text import normalise
 from ideameter.tables.cells import listed
 from ideameter.tables.files import list_inputs
-from ideameter.tables.grid import Grid, open_grid
+from ideameter.tables.grid import open_grid
 from ideameter.tables.layout import Layout, find_layout
 from ideameter.tables.rows import RowReader, two_spellings
 
@@ -35,6 +35,8 @@ class Tally:
     rows_used: int = 0
     rows_left_out: Counter[str] = field(default_factory=Counter)
     responses: int = 0
+    #: The items for which some row comes from a sheet.
+    on_paper: set[str] = field(default_factory=set)
     #: How items, schools, waves and forms are spelt, and the first row of each: by role and normalised label.
     spellings: dict[tuple[str, ...], tuple[str, int]] = field(default_factory=dict)
 
@@ -67,6 +69,8 @@ class ResponseFile:
             else:
                 tally.rows_used += 1
                 tally.responses += len(outcome)
+                if outcome[0]["status"]:
+                    tally.on_paper.add(outcome[0]["item"])
                 for response in outcome if self.layout.items else ():
                     if _MISSING_CODE.fullmatch(response["response"]):
                         marked[response["response"]].append(number)
@@ -106,14 +110,31 @@ def require_consistent(files: Sequence[tuple[ResponseFile, Tally]]) -> None:
                 raise two_spellings(key[0], label, place, first, where)
 
 
+def unmatched_keys(files: Sequence[tuple[ResponseFile, Tally]]) -> list[str]:
+    """Notes on a school or wave that only the sheets or only the typed answers state."""
+    notes = []
+    for role in ("school", "wave"):
+        stated: dict[bool, list[tuple[ResponseFile, Tally]]] = defaultdict(list)
+        for file, tally in files:
+            default = getattr(file.study.defaults, role)
+            stated[bool(default) or any(key[0] == role for key in tally.spellings)].append((file, tally))
+        if len(stated) > 1 and any(tally.on_paper for _, tally in files):
+            having, lacking = (listed([file.source for file, _ in stated[side]], 3) for side in (True, False))
+            notes.append(
+                f"There is a {role} in {having} but none in {lacking}, so the same id names two students. If it "
+                f"is one, set defaults.{role} in the study, or add the column."
+            )
+    return notes
+
+
 def open_inputs(places: Sequence[Place], study: Study) -> list[ResponseFile]:
     """Find each file's format and columns. Faults in its rows are raised as its batches are read."""
-    return [
-        _open(open_grid(location, study, source), study) for source, location in list_inputs(places).items()
-    ]
+    files = list_inputs(places, study.files())
+    return [open_input(location, study, source) for source, location in files.items()]
 
 
-def _open(grid: Grid, study: Study) -> ResponseFile:
+def open_input(location: Location, study: Study, source: str) -> ResponseFile:
+    grid = open_grid(location, study, source)
     if next(grid.rows(), None) is None:
         raise InputError(
             f"{grid.source}: there are no rows below the header ({listed(grid.header, 6)}). "

@@ -15,6 +15,8 @@ from ideameter.tables.exports import name_key
 from ideameter.tables.grid import Grid
 from ideameter.tables.layout import Layout
 from ideameter.tables.names import WITNESSES
+from ideameter.tables.origin import made_up
+from ideameter.tables.sheet_ideas import SheetCells
 
 #: What Excel leaves, even in a CSV file, of text that it took for a formula.
 _EXCEL_ERRORS = {"#NAME?", "#VALUE!", "#REF!", "#DIV/0!", "#NUM!", "#WERT!", "#BEZUG!", "#ZAHL!"}
@@ -61,11 +63,17 @@ class RowReader:
         self._key_roles = [role for role in ("school", "wave") if role in layout.roles]
         self._key_rows: dict[tuple[str, str, bool], int] = {}
         self._id_pairs: dict[tuple[object, ...], tuple[str, int]] = {}
+        self._made_up = made_up(grid.header)
+        self._sheet = SheetCells(grid, layout.sheet, layout.roles, self._refuse) if layout.sheet else None
 
     def read(self, number: int, cells: list[str]) -> list[Row] | str:
         """The row's responses, or the reason why it has none."""
         if self._trials and any(pattern.fullmatch(cells[i].strip()) for i, pattern in self._trials):
             return "preview or test of the survey"
+        if reason := self._made_up(cells):
+            return reason
+        if self._sheet:
+            cells = self._sheet.restored(cells)
         row = self._defaults | {"source_row": number}
         for role, column in self._layout.roles.items():
             label = self._labels[role].get(cells[column])
@@ -89,7 +97,10 @@ class RowReader:
         if row["item"] in self._items:
             stated = self._prompt(row["item"], row["language"])
             row["prompt"] = stated or row["prompt"]
-        return [row | {"response": text} for text in texts or [""]]
+        responses = [row | {"response": text} for text in texts or [""]]
+        if self._sheet:
+            return [own | self._sheet.read(own["source_row"], cells, own) for own in responses]
+        return responses
 
     def _wide(self, row: Row, cells: list[str]) -> list[Row] | str:
         number, responses = row["source_row"], []

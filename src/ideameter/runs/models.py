@@ -1,0 +1,107 @@
+"""The models of a run. Each card's kind decides what its model is used for."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from hashlib import sha256
+from typing import ClassVar, NamedTuple
+
+from pydantic import Field
+
+from ideameter.categories.card import CategoryCard
+from ideameter.encoders import hub
+from ideameter.originality.card import ModelCard
+from ideameter.records.errors import InputError
+from ideameter.records.formats import Stored
+from ideameter.records.manifest import EncoderSpec, ModelRecord
+from ideameter.records.storage import Location, Place
+from ideameter.scoring.norms import CATEGORY_MODEL, Norms
+from ideameter.tables.cells import shown
+
+_MODEL_FILES = (ModelCard.file_name, ".parquet", ".safetensors", ".onnx")
+
+
+@dataclass(frozen=True)
+class Model:
+    folder: Location
+    record: ModelRecord
+    #: Only what predictions depend on, so that deleting split/ or adding a report leaves it the same model.
+    files: list[Location]
+    #: Its own weights and those of its encoders.
+    weight_bytes: int
+
+
+class Models(NamedTuple):
+    """Named after the kinds."""
+
+    originality: Model | None = None
+    categories: Model | None = None
+    drawings: Model | None = None
+
+    @property
+    def records(self) -> list[ModelRecord]:
+        return [model.record for model in self if model]
+
+
+def open_models(places: Sequence[Place]) -> Models:
+    models: dict[str, Model] = {}
+    for folder in map(Location.of, places):
+        model = _open(folder)
+        first = models.setdefault(model.record.kind, model)
+        if first.record.sha256 != model.record.sha256:
+            raise InputError(
+                f"{folder}: a run takes one model of each kind, and this is a second one for "
+                f"{model.record.kind}. Drop this one or {first.folder}."
+            )
+    return Models(**models)
+
+
+def under_norms(models: Models, norms: Norms, folder: Location) -> Models:
+    """With the norms' own category model, since their flexibility scale holds for no other categories."""
+    own, given = norms.card.category_model, models.categories
+    if given and (not own or own.record.sha256 != given.record.sha256):
+        made = f"with another category model ({own.record.name})" if own else "without a category model"
+        raise InputError(
+            f"{given.folder}: the norms in {folder} were made {made}, so flexibility would not be on their "
+            "scale. Leave this model out, or score the reference cohort again with it."
+        )
+    return models._replace(categories=_open(folder / CATEGORY_MODEL, own.record.name) if own else None)
+
+
+class _AnyCard(Stored):
+    file_name: ClassVar[str] = ModelCard.file_name
+    remedy: ClassVar[str] = (
+        "Give a folder that `ideameter train`, `tune` or `sheets train` wrote; if that was interrupted, repeat "
+        "the command."
+    )
+
+    use: str = Field(alias="kind")
+
+
+def _open(folder: Location, name: str | None = None) -> Model:
+    kind = _AnyCard.load(folder).use
+    encoders = _encoders(folder, kind)
+    files = [file for file in folder.files() if file.parent == folder and file.name.endswith(_MODEL_FILES)]
+    listing = "".join(f"{file.sha256()}  {file.name}\n" for file in files)
+    record = ModelRecord(name=name or folder.name, kind=kind, sha256=sha256(listing.encode()).hexdigest())
+    return Model(
+        folder, record, files, sum(file.size() for file in files) + sum(map(hub.weight_bytes, encoders))
+    )
+
+
+def _encoders(folder: Location, kind: str) -> list[EncoderSpec]:
+    match kind:
+        case "originality":
+            recipe = ModelCard.load(folder).recipe
+            return [*recipe.frozen, *([recipe.finetuning.encoder] if recipe.finetuning else [])]
+        case "categories":
+            return [CategoryCard.load(folder).encoder]
+        case "drawings":
+            return []
+        case "predictor":
+            raise InputError(
+                f"{folder}: this is a predictor, which reads questionnaires and never enters a creativity "
+                "score. Leave it out here, and use it with `ideameter predict apply`."
+            )
+    raise InputError(
+        f"{folder}: this is a model of the kind '{shown(kind)}'. A run takes {', '.join(Models._fields)}."
+    )

@@ -1,0 +1,122 @@
+"""Paper sheets in a run. Scans are read into the run's folder, and ingested like a user's `ideas.csv`."""
+
+import re
+import time
+from collections import Counter
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+
+import pyarrow as pa
+
+from ideameter.records import schemas
+from ideameter.records.errors import InputError
+from ideameter.records.storage import Location
+from ideameter.records.students import Row
+from ideameter.records.study import Study
+from ideameter.runs.folder import IMAGES, SHEETS, RunFolder, part_name
+from ideameter.runs.plan import Plan, make_plan
+from ideameter.runs.request import Request
+from ideameter.runs.run import PAGE_FAULTS, Run
+from ideameter.scoring.norming import Tally
+from ideameter.tables.columns import clean_label
+from ideameter.tables.csv_output import unguarded
+from ideameter.tables.files import PAGE_IMAGES, PAGE_LIST, READ_IDEAS, READING_CARD
+from ideameter.tables.grid import open_grid
+from ideameter.tables.responses import open_input
+
+#: Takes the arguments of `read_sheets`.
+Reader = Callable[..., object]
+
+_SOURCE = f"{SHEETS}/{READ_IDEAS}"
+_IMAGE = re.compile(rf"{PAGE_IMAGES}/([\w-]+\.jpg)")
+
+
+def plan_with_scans(request: Request, read: Reader) -> Plan:
+    """If the input proves faulty, what was read stays in the folder for the next attempt."""
+    store, started = RunFolder(request.folder, request.run_id), time.perf_counter()
+    models = [model.folder for model in (request.models.drawings, request.models.categories) if model]
+    store.begin()
+    try:
+        read(request.unread, request.folder / SHEETS, study=request.study, models=models)
+        timings = {"read": round(time.perf_counter() - started, 2)}
+        ideas = request.folder / _SOURCE
+        if not next(_rows(ideas), None):
+            raise InputError(
+                f"No scanned page could be given to a student. {request.folder / SHEETS / PAGE_LIST} says why; "
+                "mend that, and choose a new folder after -o."
+            )
+        files = [*request.files, open_input(ideas, request.study, _SOURCE)]
+        return replace(make_plan(replace(request, files=files, unread=[])), timings=timings)
+    except InputError:
+        store.abandon()
+        raise
+
+
+def require_as_read(run: Run) -> None:
+    """Someone who corrected the run's own `ideas.csv` must not be told that it is scored already."""
+    file = run.folder / _SOURCE
+    hashes = [record.sha256 for record in run.manifest.inputs if record.source == _SOURCE]
+    if run.manifest.scans and file.exists() and file.sha256() not in hashes:
+        raise InputError(
+            f"{file}: this has changed since the run. To score the corrections, give this file in place of the "
+            "scans, and a new folder after -o."
+        )
+
+
+class PageKeeper:
+    """Gives the run the pictures and the list of pages that lie beside one input's ideas."""
+
+    def __init__(self, plan: Plan, file: int) -> None:
+        self._plan, self._file = plan, file
+        self._reading = _reading_of(plan, file)
+        self._kept: dict[str | None, str | None] = {}
+
+    def with_images(self, responses: pa.Table) -> pa.Table:
+        """With each `image` as a path in the run, or empty where there is no such picture."""
+        if responses["image"].null_count == len(responses):
+            return responses
+        names = responses["image"].to_pylist()
+        self._kept |= {name: self._keep(name) for name in set(names) - self._kept.keys()}
+        paths = pa.array([self._kept[name] for name in names], pa.string())
+        return responses.set_column(responses.column_names.index("image"), "image", paths)
+
+    def list_pages(self) -> Tally:
+        """Count the pages by status, and store those that need a person."""
+        tally: Tally = Counter()
+        earlier = [_reading_of(self._plan, file) for file in range(self._file)] if self._reading else []
+        if not self._reading or self._reading in earlier or not (self._reading / PAGE_LIST).exists():
+            return tally
+        faults = []
+        for page in _rows(self._reading / PAGE_LIST):
+            tally["pages", page.get("status")] += 1
+            if page.get("status") in schemas.PAGE_FAULTS:
+                if page.get("student_id"):
+                    for role in ("school", "wave"):
+                        default = getattr(self._plan.study.defaults, role) or ""
+                        page[role] = clean_label(role, page.get(role) or default) or None
+                faults.append(page)
+        table = pa.Table.from_pylist(faults, schemas.FAULTY_PAGES)
+        (self._plan.folder / PAGE_FAULTS / part_name(self._file)).write_table(table)
+        return tally
+
+    def _keep(self, name: str | None) -> str | None:
+        match = _IMAGE.fullmatch(name or "")
+        if not (match and self._reading and (self._reading / match[0]).exists()):
+            return None
+        if self._reading == self._plan.folder / SHEETS:
+            return f"{SHEETS}/{name}"
+        # Two schools' readings may give their pictures the same names.
+        path = f"{IMAGES}/{self._file}-{match[1]}"
+        (self._plan.folder / path).write_bytes((self._reading / match[0]).read_bytes())
+        return path
+
+
+def _reading_of(plan: Plan, file: int) -> Location | None:
+    folder = plan.files[file].location.parent
+    return folder if "box" in plan.files[file].layout.sheet and (folder / READING_CARD).exists() else None
+
+
+def _rows(file: Location) -> Iterator[Row]:
+    grid = open_grid(file, Study())
+    for _, cells in grid.rows():
+        yield {name: unguarded(cell) or None for name, cell in zip(grid.header, cells, strict=True)}

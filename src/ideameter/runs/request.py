@@ -1,0 +1,100 @@
+"""What a run is asked to do, checked as far as it can be before scans are read."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from ideameter import __version__
+from ideameter.encoders import hub
+from ideameter.records.errors import InputError
+from ideameter.records.manifest import EncoderSpec, ScanRecord
+from ideameter.records.storage import Location, Place
+from ideameter.records.study import Encoder, Study
+from ideameter.records.text import digest
+from ideameter.runs.models import Models, open_models, under_norms
+from ideameter.scoring.authored import Entry
+from ideameter.scoring.codebook import CodebookKey
+from ideameter.scoring.codebook_file import read_codebook
+from ideameter.scoring.norms import Norms, norms_folder
+from ideameter.tables.inputs import split_inputs
+from ideameter.tables.responses import ResponseFile, open_inputs
+
+
+@dataclass(frozen=True)
+class Request:
+    folder: Location
+    #: A hash of the inputs, settings, norms and models.
+    run_id: str
+    files: list[ResponseFile]
+    #: Images and PDFs that have yet to be read.
+    unread: list[Location]
+    scans: list[ScanRecord]
+    #: As applied, with the settings of given norms.
+    study: Study
+    encoder: EncoderSpec
+    #: The folder given as `--norms`. Otherwise the run makes its own.
+    given_norms: Location | None
+    #: The name and entries of the file given as `--codebook`.
+    codebook: tuple[str, dict[CodebookKey, list[Entry]]] | None
+    models: Models
+    notes: list[str]
+
+
+def make_request(
+    inputs: Sequence[Place],
+    output: Place,
+    study: Study,
+    *,
+    norms: Place | None = None,
+    codebook: Place | None = None,
+    models: Sequence[Place] = (),
+) -> Request:
+    if norms and codebook:
+        raise InputError(
+            "--norms and --codebook cannot go together, since norms count the concepts of their own codebook. "
+            "Score the reference cohort with --codebook, then use that run's norms."
+        )
+    tables, scans = split_inputs(inputs, study)
+    files = open_inputs(tables, study) if tables or not scans else []
+    used, notes = open_models(models), []
+    if used.drawings and not scans:
+        notes.append(f"The drawing model {used.drawings.record.name} is not used, as the input has no scans.")
+        used = used._replace(drawings=None)
+    written = (Location.of(codebook).name, read_codebook(codebook)) if codebook else None
+    folder, norms_id = norms_folder(norms) if norms else None, None
+    if folder:
+        given = Norms.load(folder)
+        encoder, norms_id, used = given.card.encoder, given.id, under_norms(used, given, folder)
+        hub.model_folder(encoder)
+        notes += _overruled(study, given)
+        applied = Encoder(model=encoder.model, revision=encoder.revision)
+        study = study.model_copy(update={"scoring": given.card.scoring, "encoder": applied})
+    else:
+        encoder = hub.resolve(study.encoder.model, study.encoder.revision)
+    # A study's file that is missing is named when the scans are read.
+    beside = [file for file in map(Location.of, study.files() if scans else []) if file.exists()]
+    records = [ScanRecord(source=file.name, sha256=file.sha256()) for file in scans]
+    run_id = digest(
+        __version__,
+        [(file.source, file.location.sha256()) for file in files],
+        records,
+        [file.sha256() for file in beside],
+        study.model_dump(mode="json", exclude={"training", "predict"}),
+        encoder.model_dump(),
+        norms_id,
+        written and sorted(written[1].items()),
+        [record.sha256 for record in used.records],
+    )
+    return Request(
+        Location.of(output), run_id, files, scans, records, study, encoder, folder, written, used, notes
+    )
+
+
+def _overruled(study: Study, norms: Norms) -> list[str]:
+    settings = [
+        f"scoring.{name}"
+        for name in sorted(study.scoring.model_fields_set)
+        if getattr(study.scoring, name) != getattr(norms.card.scoring, name)
+    ]
+    if "model" in study.encoder.model_fields_set and study.encoder.model != norms.card.encoder.model:
+        settings.append("encoder.model")
+    return [f"The norms' own settings apply, not the study's {', '.join(settings)}."] if settings else []
