@@ -9,7 +9,10 @@ from ideameter.records.section import Section
 #: The figure that needs no file.
 BICYCLE = "bicycle"
 MAX_SHEET_PAGES = 20
-PAGE_SUFFIXES = (".png", ".jpg", ".jpeg", ".tif", ".tiff", ".pdf")
+#: HEIC is here so that such a photo is named as unreadable, and not passed over.
+PAGE_SUFFIXES = (".png", ".jpg", ".jpeg", ".tif", ".tiff", ".pdf", ".webp", ".bmp", ".heic", ".heif")
+#: The key in an image's metadata that marks it as an augmented copy.
+AUGMENTED = "ideameter augmented"
 
 
 class Sheets(Section):

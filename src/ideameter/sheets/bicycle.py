@@ -1,6 +1,7 @@
 """The bicycle that children improve: a line drawing in millimetres, from its top left corner."""
 
 import math
+from itertools import pairwise
 
 from reportlab.pdfgen.canvas import Canvas
 
@@ -42,7 +43,7 @@ def draw_bicycle(canvas: Canvas) -> None:
     for width, lines in ((0.35, _THIN), (0.6, _TUBES), (1.0, _PEDALS_AND_GRIP)):
         canvas.setLineWidth(width)
         for points in lines:
-            canvas.lines([(*start, *end) for start, end in zip(points, points[1:], strict=False)])
+            canvas.lines([(*start, *end) for start, end in pairwise(points)])
     canvas.setLineWidth(0.5)
     canvas.bezier(81.6, 4, 81, 0.5, 77, 0.6, 73, 1.4)  # The handlebar.
     canvas.bezier(35, 7.5, 35, 4.5, 42, 7.5, 50, 7.2)  # The saddle.

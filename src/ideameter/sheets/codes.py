@@ -6,6 +6,8 @@ from typing import NamedTuple
 import numpy as np
 import zxingcpp
 
+from ideameter.records.sheets import BICYCLE
+from ideameter.records.study import Item
 from ideameter.sheets.marks import Gray
 
 #: Longer codes have modules too small for a scan at 150 dpi.
@@ -43,6 +45,12 @@ class Layout(NamedTuple):
 class Code(NamedTuple):
     sheet: SheetId
     layout: Layout
+
+
+def picture_kind(item: Item) -> str:
+    if item.template:
+        return OWN_SHEET
+    return {None: NO_PICTURE, BICYCLE: OUR_BICYCLE}.get(item.figure or None, OWN_FIGURE)
 
 
 def encode(code: Code) -> bytes:

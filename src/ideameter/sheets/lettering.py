@@ -38,8 +38,9 @@ class Lettering:
     small font.
     """
 
-    def __init__(self, text: str, own_font: str | None) -> None:
-        characters = set(text) - {"\n"} | {" "}
+    def __init__(self, characters: set[str], own_font: str | None) -> None:
+        self.characters = characters
+        characters = characters - {"\n"} | {" "}
         if joined := sorted(c for c in characters if _needs_shaping(c)):
             raise InputError(
                 f"The letters {listed(joined, 5)} cannot be typeset: they join up or run from right to left. "

@@ -12,7 +12,6 @@ from reportlab.pdfgen.canvas import Canvas
 
 from ideameter.records.errors import InputError
 from ideameter.records.progress import progress
-from ideameter.records.sheets import BICYCLE
 from ideameter.records.study import Study
 from ideameter.sheets import codes
 from ideameter.sheets.codes import Code, Layout, SheetId
@@ -43,7 +42,7 @@ class Press:
     def __init__(self, study: Study) -> None:
         self._study, self._pictures = study, Pictures(study)
         self._prompt = cache(self._wording)
-        self._lettering = cache(lambda characters: Lettering(characters, study.sheets.font))
+        self._lettering: Lettering | None = None
 
     def write(self, sheets: Sequence[SheetId], file: IO[bytes]) -> None:
         lettering = self._lettering_for(sheets)
@@ -77,7 +76,10 @@ class Press:
         characters = set("0123456789")
         for sheet in sheets:
             characters.update(self._prompt(sheet.item, sheet.language), *_label(sheet))
-        return self._lettering("".join(sorted(characters)))
+        known = self._lettering.characters if self._lettering else set()
+        if self._lettering is None or not characters <= known:
+            self._lettering = Lettering(characters | known, self._study.sheets.font)
+        return self._lettering
 
     def _wording(self, name: str, language: str) -> str:
         item = self._pictures.items[name]
@@ -110,8 +112,9 @@ class Press:
                 f"The prompt of {shown(sheet.item)} takes {len(prompt)} lines, which leaves too little room "
                 "to answer. Shorten it, or give the item a `template` of your own."
             )
-        kind = {None: codes.NO_PICTURE, BICYCLE: codes.OUR_BICYCLE}.get(item.figure or None, codes.OWN_FIGURE)
-        return _Design(Stationery(paper, Layout(header, kind, item.lines), picture), prompt)
+        return _Design(
+            Stationery(paper, Layout(header, codes.picture_kind(item), item.lines), picture), prompt
+        )
 
 
 def _label(sheet: SheetId) -> list[str]:

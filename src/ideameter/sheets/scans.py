@@ -11,6 +11,7 @@ import pypdfium2 as pdfium
 from PIL import Image, ImageOps
 
 from ideameter.records.errors import InputError
+from ideameter.records.sheets import AUGMENTED
 from ideameter.records.storage import Location
 from ideameter.sheets.geometry import at_most
 from ideameter.sheets.marks import Gray
@@ -136,8 +137,9 @@ class _Pdf:
 
 class _Picture:
     def __init__(self, stream: IO[bytes]) -> None:
-        self._stream = stream
         self._image = Image.open(stream, formats=_FORMATS)
+        if AUGMENTED in self._image.info:
+            raise _UnfitError("it is an augmented copy, which is for training only. Give the original scan.")
         # A phone's JPEG may hold further frames too, but they are previews and depth maps.
         self._frames = self._tiff_frames() if self._image.format == "TIFF" else [0]
 

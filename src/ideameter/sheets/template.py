@@ -25,23 +25,25 @@ class Template:
     #: Where the child may write.
     answer: Box
     figure: Box | None = None
-    #: Parts that are not read.
-    hidden: tuple[Box, ...] = ()
+    #: The header and the marks.
+    unread: tuple[Box, ...] = ()
+    #: Parts that are neither read nor shown, such as a name field.
+    private: tuple[Box, ...] = ()
 
     @classmethod
     def of_ours(cls, stationery: Stationery, item: Item) -> "Template":
         paper, picture = stationery.paper, stationery.picture_box
         header = Box(-10, -10, paper.width + 10, stationery.layout.header + 1)
-        hidden = [in_pixels(box) for box in (header, *(grown(mark, 1.5) for mark in paper.marks.values()))]
+        unread = tuple(map(in_pixels, (header, *(grown(mark, 1.5) for mark in paper.marks.values()))))
         blank, answer = stationery.image(), in_pixels(stationery.answer)
         if picture and stationery.layout.picture == OWN_SHEET:
-            return cls(blank, answer, None, (*hidden, *_ignored(item, in_pixels(picture))))
-        return cls(blank, answer, picture and in_pixels(picture), tuple(hidden))
+            return cls(blank, answer, None, unread, _ignored(item, in_pixels(picture)))
+        return cls(blank, answer, picture and in_pixels(picture), unread)
 
     @classmethod
     def of_own(cls, picture: Gray, item: Item) -> "Template":
         frame = frame_of(picture)
-        return cls(evenly_lit(picture), grown(frame, -12 * PER_MM), None, _ignored(item, frame))
+        return cls(evenly_lit(picture), grown(frame, -12 * PER_MM), private=_ignored(item, frame))
 
 
 class Pictures:
@@ -61,6 +63,12 @@ class Pictures:
     def pages(self, name: str, language: str) -> int:
         file = self.template_file(name, language)
         return self.items[name].pages or (self.count(file) if file else 1)
+
+    def variants(self, name: str) -> list[SheetId]:
+        """An item's pages that may differ in their picture, without a student."""
+        files = {clean_label("language", key): path for key, path in self.items[name].templates.items()}
+        pages = [(page, key) for key, path in files.items() for page in range(1, self.count(path) + 1)]
+        return [SheetId("", "", "", name, page, language=key) for page, key in pages or [(1, "")]]
 
     def picture(self, sheet: SheetId) -> Gray | None:
         """The school's own sheet or figure for a page. A template's last page repeats."""

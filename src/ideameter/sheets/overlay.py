@@ -1,0 +1,77 @@
+"""A template laid exactly over a page, and what is left without it."""
+
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from ideameter.sheets.bending import Field, fit_field
+from ideameter.sheets.erasing import erased, missing_print, shade_of
+from ideameter.sheets.geometry import PER_MM, Matrix, corners, frame_of, mapped
+from ideameter.sheets.light import strengthened
+from ideameter.sheets.marks import Box, Gray
+from ideameter.sheets.template import Template
+
+#: The most of the print that may be absent from a page, and of the answer space that may be out of the picture.
+_MOST_MISSING, _MOST_CUT_OFF = 0.12, 0.04
+#: The paper's edge and the desk show within this margin, as a share of the page's longer side.
+_RIM, _OUTSKIRTS = 0.006, 0.03
+_EDGE_POINTS = 12
+
+
+@dataclass(frozen=True, eq=False)
+class Overlay:
+    template: Template
+    gray: Gray
+    field: Field
+    #: The darkness of the print, where it lies on this page.
+    printed: Gray
+    missing: float
+
+    @property
+    def is_whole(self) -> bool:
+        return self.missing <= _MOST_MISSING
+
+    def shown(self) -> Gray:
+        return self._without(self.gray.copy(), self.template.private, 255)
+
+    def ink(self) -> Gray:
+        unread = (*self.template.unread, *self.template.private)
+        dark = self._without(~self.gray, unread, 0)
+        return added_ink(dark, shade_of(self._without(self.printed.copy(), unread, 0), dark))
+
+    def _without(self, image: Gray, boxes: tuple[Box, ...], paper: int) -> Gray:
+        for box in boxes:
+            ends = corners(box)
+            edge = np.linspace(ends, np.roll(ends, -1, axis=0), _EDGE_POINTS, axis=1).reshape(-1, 2)
+            cv2.fillPoly(image, [np.rint(edge + self.field.at(edge)).astype(np.int32)], (paper,))
+        return image
+
+
+def overlaid(template: Template, gray: Gray) -> Overlay:
+    """`gray` is flattened, and aligned with the template to within about 5 mm."""
+    blank, dark = ~template.blank, ~gray
+    field = fit_field(blank, dark)
+    printed = field.moved(blank)
+    return Overlay(template, gray, field, printed, missing_print(printed, dark))
+
+
+def added_ink(dark: Gray, shade: Gray) -> Gray:
+    """A page's ink on white, from its darkness and the most darkness that its print explains."""
+    ink = erased(dark, shade) if shade.any() else dark.copy()
+    rim, outskirts = (max(round(share * max(ink.shape)), 1) for share in (_RIM, _OUTSKIRTS))
+    for turns in range(4):
+        # What touches the rim and never leaves the outskirts is the paper's edge.
+        strip = np.rot90(ink, turns)[:outskirts]
+        count, labels = cv2.connectedComponents(np.ascontiguousarray(strip))
+        is_edge = np.zeros(count, bool)
+        is_edge[labels[: 2 * rim]] = True
+        is_edge[labels[-1, outskirts:-outskirts]] = False
+        strip[is_edge[labels]] = strip[:rim] = 0
+    return strengthened(~ink)
+
+
+def cut_off(raw: Gray, matrix: Matrix, answer: Box) -> bool:
+    xs, ys = np.linspace(answer[:2], answer[2:], 50).T
+    seen = mapped(np.dstack(np.meshgrid(xs, ys)), np.linalg.inv(matrix))
+    return bool(((seen < -PER_MM) | (seen > frame_of(raw)[2:])).any(axis=1).mean() > _MOST_CUT_OFF)

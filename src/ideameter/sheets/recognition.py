@@ -1,0 +1,142 @@
+"""Which of a study's own sheets or figures a page without a code shows, if any."""
+
+from collections.abc import Iterator
+from functools import cached_property
+from typing import NamedTuple
+
+import cv2
+import numpy as np
+
+from ideameter.records.sheets import BICYCLE
+from ideameter.records.study import Item
+from ideameter.sheets.codes import SheetId
+from ideameter.sheets.geometry import (
+    LONG_SIDE,
+    Matrix,
+    at_most,
+    bounds,
+    corners,
+    frame_of,
+    mapped,
+    resized,
+    warped,
+)
+from ideameter.sheets.light import flattened
+from ideameter.sheets.marks import Box, Gray
+from ideameter.sheets.matching import Features, features_of, matches
+from ideameter.sheets.outlines import Outline
+from ideameter.sheets.overlay import Overlay, overlaid
+from ideameter.sheets.template import Pictures, Template
+
+#: A template of this shape is a whole sheet, unless it covers less than this share of the page.
+_PAPER_SHAPES, _LEAST_COVER = (1.25, 1.7), 0.3
+_FIGURE_SIDE = 700
+#: A template with at least this share of the best one's matching corners is laid over the page too.
+_RIVAL = 0.5
+#: A page with this many corners of a template is that sheet, even where the rest does not fit.
+_UNMISTAKABLE = 80
+
+
+class Recognition(NamedTuple):
+    #: None where several items share the picture.
+    item: str | None
+    number: int
+    language: str
+    #: From the raw page to the overlay.
+    matrix: Matrix
+    overlay: Overlay
+    #: Whether the page was moved to the template. A figure is moved to the page, which it tells nothing about.
+    is_aligned: bool
+
+
+class _Blank:
+    def __init__(self, sheet: SheetId, item: Item, picture: Gray) -> None:
+        self.sheets = [sheet]
+        shape = max(picture.shape) / min(picture.shape)
+        self.is_sheet = bool(item.template) and _PAPER_SHAPES[0] < shape < _PAPER_SHAPES[1]
+        sized = (
+            resized(picture, LONG_SIDE / max(picture.shape))
+            if self.is_sheet
+            else at_most(picture, _FIGURE_SIDE)
+        )
+        self.template = Template.of_own(sized, item)
+        self.features: Features = features_of(self.template.blank)
+
+    @cached_property
+    def outline(self) -> Outline:
+        return Outline(~self.template.blank)
+
+    def recognised(self, matrix: Matrix, overlay: Overlay, is_aligned: bool) -> Recognition:
+        items, languages = ({getattr(sheet, key) for sheet in self.sheets} for key in ("item", "language"))
+        item, language = (
+            items.pop() if len(items) == 1 else None,
+            languages.pop() if len(languages) == 1 else "",
+        )
+        return Recognition(item, self.sheets[0].page, language, matrix, overlay, is_aligned)
+
+    def on_page(self, gray: Gray, framing: Matrix, place: Matrix) -> Recognition:
+        blank = self.template.blank
+        moved = cv2.warpPerspective(blank, place, gray.shape[::-1], borderValue=(255,))
+        left, top, width, height = cv2.boundingRect(cv2.compare(moved, 200, cv2.CMP_LT))
+        private = tuple(bounds(mapped(corners(box), place)) for box in self.template.private)
+        template = Template(moved, frame_of(gray), Box(left, top, left + width, top + height), (), private)
+        return self.recognised(framing, overlaid(template, gray), is_aligned=False)
+
+
+class Recogniser:
+    def __init__(self, pictures: Pictures) -> None:
+        blanks: dict[bytes, _Blank] = {}
+        for name, item in pictures.items.items():
+            for sheet in (
+                pictures.variants(name) if item.template or item.figure not in (None, BICYCLE) else ()
+            ):
+                if (picture := pictures.picture(sheet)) is not None:
+                    if (key := picture.tobytes()) in blanks:
+                        blanks[key].sheets.append(sheet)
+                    else:
+                        blanks[key] = _Blank(sheet, item, picture)
+        self._blanks = list(blanks.values())
+
+    def recognise(self, raw: Gray, gray: Gray, framing: Matrix) -> Recognition | None:
+        """`gray` is the flattened page, to which `framing` maps the raw one."""
+        if not self._blanks:
+            return None
+        tried = list(self._by_corners(raw, gray, framing))
+        if whole := [found for _, found in tried if found.overlay.is_whole]:
+            # Sheets with one letterhead differ in little, and one may hold all of another's print.
+            least = min(found.overlay.missing for found in whole)
+            closest = [found for found in whole if found.overlay.missing <= least + 0.005]
+            return max(closest, key=lambda found: found.overlay.printed.mean())
+        if tried and tried[0][0] >= _UNMISTAKABLE:
+            return min((found for _, found in tried), key=lambda found: found.overlay.missing)
+        return self._by_outline(gray, framing)
+
+    def _by_corners(self, raw: Gray, gray: Gray, framing: Matrix) -> Iterator[tuple[int, Recognition]]:
+        seen = features_of(gray)
+        found = [(own, b) for b in self._blanks if (own := matches(seen, b.features, b.template.blank))]
+        found.sort(key=lambda pair: -pair[0][0].agreeing)
+        for own, blank in found:
+            if own[0].agreeing < _RIVAL * found[0][0][0].agreeing:
+                break
+            for match in own:
+                place, empty = np.linalg.inv(match.matrix), blank.template.blank
+                cover = (
+                    cv2.contourArea(mapped(corners(frame_of(empty)), place).astype(np.float32)) / gray.size
+                )
+                if blank.is_sheet and cover > _LEAST_COVER:
+                    matrix = match.matrix @ framing
+                    overlay = overlaid(blank.template, flattened(warped(raw, matrix, empty.shape)))
+                    recognition = blank.recognised(matrix, overlay, is_aligned=True)
+                else:
+                    recognition = blank.on_page(gray, framing, place)
+                yield match.agreeing, recognition
+                if recognition.overlay.is_whole:
+                    break
+
+    def _by_outline(self, gray: Gray, framing: Matrix) -> Recognition | None:
+        finds = [(find, blank) for blank in self._blanks if (find := blank.outline.find(~gray))]
+        if not finds:
+            return None
+        find, blank = max(finds, key=lambda pair: pair[0].score)
+        recognition = blank.on_page(gray, framing, find.matrix)
+        return recognition if recognition.overlay.is_whole else None
