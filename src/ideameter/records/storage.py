@@ -57,10 +57,10 @@ class Location:
     def size(self) -> int:
         return int(self._info().size)
 
-    def files(self) -> list["Location"]:
+    def files(self, *, recursive: bool = True) -> list["Location"]:
         """Every file below this folder, in name order."""
         found = self.filesystem.get_file_info(
-            fs.FileSelector(self.path, recursive=True, allow_not_found=True)
+            fs.FileSelector(self.path, recursive=recursive, allow_not_found=True)
         )
         return [Location(self.filesystem, path) for path in sorted(i.path for i in found if i.is_file)]
 

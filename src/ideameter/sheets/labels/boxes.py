@@ -1,0 +1,71 @@
+"""A labelled page, whichever tool labelled it."""
+
+import math
+from collections.abc import Sequence
+from typing import Literal, NamedTuple
+
+from ideameter.records.errors import InputError
+from ideameter.records.storage import Location
+from ideameter.records.text import normalise
+from ideameter.sheets.marks import Box
+
+Split = Literal["train", "validation", "test"]
+
+_WRITING = {
+    "text",
+    "handwriting",
+    "writing",
+    "caption",
+    "schrift",
+    "handschrift",
+    "beschriftung",
+    "文字",
+    "文本",
+}
+_POINTERS = {"arrow", "pfeil", "箭头"}
+_UNNAMED = {"other", "unknown", "drawing", "sonstiges", "unbekannt", "zeichnung", "其他", "未知", "图画"}
+#: Tools let a box hang a little over the edge. Much more means other units.
+_OVERHANG = 0.25
+
+
+class LabelledBox(NamedTuple):
+    label: str
+    #: In shares of the width and height of the image as it is shown.
+    box: Box
+    #: What is written there, where that was transcribed.
+    text: str | None = None
+
+    @property
+    def is_writing(self) -> bool:
+        return normalise(self.label) in _WRITING
+
+    @property
+    def is_drawing(self) -> bool:
+        return normalise(self.label) not in _WRITING | _POINTERS
+
+    @property
+    def thing(self) -> str | None:
+        """None where the label only says that something is drawn."""
+        return None if normalise(self.label) in _UNNAMED else self.label
+
+
+class LabelledPage(NamedTuple):
+    #: The file's stem, without what a labelling tool added.
+    name: str
+    image: Location
+    boxes: tuple[LabelledBox, ...]
+    #: The name of the page that this is a copy of, or else its own.
+    origin: str
+    #: Where the folders name one.
+    split: Split | None = None
+
+
+def box_around(across: Sequence[float], down: Sequence[float], where: str) -> Box:
+    """The part of the image that holds these points, given as shares."""
+    if not all(math.isfinite(share) and -_OVERHANG <= share <= 1 + _OVERHANG for share in (*across, *down)):
+        raise InputError(
+            f"{where}: the box lies outside the image. Its numbers are probably pixels. Export the labels "
+            "again, in YOLO format or as Label Studio's JSON."
+        )
+    edges = min(across), min(down), max(across), max(down)
+    return Box(*(min(max(edge, 0.0), 1.0) for edge in edges))

@@ -1,0 +1,154 @@
+"""From folders and files, as labelling tools lay them out, to labelled pages."""
+
+from collections.abc import Iterator, Sequence
+from os.path import commonprefix
+from pathlib import PurePosixPath
+
+from ideameter.records.errors import InputError
+from ideameter.records.storage import Location, Place, as_list
+from ideameter.records.text import normalise
+from ideameter.sheets.labels import label_studio, yolo
+from ideameter.sheets.labels.boxes import LabelledBox, LabelledPage, Split
+from ideameter.sheets.labels.images import Images, page_name
+from ideameter.tables.cells import listed
+
+#: The path that names the image, its boxes and its split.
+_Entry = tuple[str, tuple[LabelledBox, ...], Split | None]
+
+
+def has_labels(place: Place) -> bool:
+    """False for plain scans."""
+    return _Source(place).has_labels
+
+
+def read_labels(places: Place | Sequence[Place]) -> list[LabelledPage]:
+    """Labels in any of the places may belong to images in any other.
+
+    An image without a label file is left out, since nobody has looked at it; an empty file says "no drawings".
+    """
+    sources = [_Source(place) for place in as_list(places)]
+    everything = [file for source in sources for file in source.files]
+    images = Images(everything)
+    pages: dict[Location, LabelledPage] = {}
+    missing, spellings = [], dict[str, str]()
+    for source in sources:
+        nearby = Images(source.files_nearby())
+        for path, boxes, split in source.entries(everything):
+            if not (image := images.find(path) or nearby.find(path)):
+                missing.append(path.rpartition("/")[2])
+                continue
+            boxes = tuple(b._replace(label=spellings.setdefault(normalise(b.label), b.label)) for b in boxes)
+            page = LabelledPage(PurePosixPath(image.name).stem, image, boxes, page_name(image.name), split)
+            if _content(pages.setdefault(image, page)) != _content(page):
+                raise InputError(
+                    f"{image}: this image is labelled twice, and differently. Keep one set of labels."
+                )
+    if missing:
+        raise InputError(
+            f"There is no image for the labels of {listed(missing, 3)}. Label Studio leaves the images out of its "
+            "exports: name their folder too, after the labels."
+        )
+    if not pages:
+        raise InputError(
+            f"{listed([str(source.place) for source in sources], 3)}: there are no labels here. Give a folder in "
+            "YOLO format (images, a .txt file for each, and classes.txt or data.yaml), or Label Studio's JSON."
+        )
+    return list(_settled(sorted(pages.values(), key=lambda page: page.image.path)))
+
+
+def _settled(pages: list[LabelledPage]) -> Iterator[LabelledPage]:
+    """The first of Roboflow's copies stands for their original. Without a `train`, a `test` folder is no split."""
+    is_split, named = any(page.split == "train" for page in pages), set()
+    for page in pages:
+        name = page.name if page.origin in named else page.origin
+        named.add(page.origin)
+        yield page._replace(name=name, split=page.split if is_split else None)
+
+
+def _content(page: LabelledPage) -> set[tuple[object, ...]]:
+    return {(own.label, *(round(edge, 3) for edge in own.box)) for own in page.boxes}
+
+
+class _Source:
+    """One place that the user named."""
+
+    def __init__(self, place: Place) -> None:
+        self.place = place = Location.of(place)
+        name = place.name.lower()
+        if not place.exists():
+            raise InputError(f"{place}: there is no such file or folder. Check the path.")
+        if name.endswith(".zip") and not place.is_folder():
+            raise InputError(f"{place}: this is an archive. Unpack it, and give the folder.")
+        is_description = name.endswith((".yaml", ".yml")) and not place.is_folder()
+        if is_description and yolo.class_names(place) is None:
+            raise InputError(f"{place}: this file has no class `names`. A study file goes after --study.")
+        self._root = place.parent if is_description else place
+        self.files = _visible_files(self._root) if self._root.is_folder() else [place]
+        self._label_files = list(filter(yolo.is_label_file, self.files))
+        self._exports = [
+            file
+            for file in self.files
+            if (file == place and name.endswith(".json")) or label_studio.is_export(file)
+        ]
+
+    @property
+    def has_labels(self) -> bool:
+        return bool(
+            self._exports or (self._label_files and _class_lists([*self.files, *self.files_nearby()]))
+        )
+
+    def files_nearby(self) -> list[Location]:
+        """Where the images lie when only the labels were named."""
+        if self._root.is_folder() and self._root.name.lower() != "labels":
+            return []
+        beside = self._root.parent
+        return [*beside.files(recursive=False), *(beside / "images").files()]
+
+    def entries(self, everything: list[Location]) -> Iterator[_Entry]:
+        for export in self._exports:
+            yield from ((path, boxes, None) for path, boxes in label_studio.read_tasks(export))
+        if not self._label_files:
+            return
+        lists = _class_lists([*self.files, *self.files_nearby()]) or _class_lists(everything)
+        images = Images([*everything, *self.files_nearby()])
+        for file in self._label_files:
+            # Notes may lie among scans.
+            if images.find(file.path) or (lists and yolo.starts_like_labels(file)):
+                yield (
+                    file.path,
+                    yolo.read_boxes(file, _names_for(file, lists)),
+                    yolo.split_of(file, self._root),
+                )
+
+
+def _visible_files(folder: Location) -> list[Location]:
+    hidden = (".", "__MACOSX")
+    return [
+        file
+        for file in folder.files()
+        if not any(part.startswith(hidden) for part in file.path.removeprefix(folder.path).split("/"))
+    ]
+
+
+def _class_lists(files: list[Location]) -> dict[Location, dict[int, str]]:
+    return {file: names for file in files if (names := yolo.class_names(file))}
+
+
+def _names_for(file: Location, lists: dict[Location, dict[int, str]]) -> dict[int, str]:
+    """Exports in neighbouring folders each number their classes in their own way."""
+    if not lists:
+        raise InputError(
+            f"{file.parent}: these labels have no class names. Put classes.txt (a name a line) or data.yaml beside them."
+        )
+
+    def nearness(own: Location) -> tuple[int, int]:
+        folders = own.parent.path.split("/")
+        return len(commonprefix([folders, file.parent.path.split("/")])), -len(folders)  # noqa: RUF071
+
+    first, *others = sorted(lists, key=nearness, reverse=True)
+    for other in others:
+        if nearness(other) == nearness(first) and lists[other] != lists[first]:
+            raise InputError(
+                f"{first} and {other} name the classes differently. Remove the one that is out of date."
+            )
+    return lists[first]
