@@ -9,20 +9,21 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 from numpy.typing import NDArray
+from scipy.spatial.distance import cdist
 
-from ideameter.sheets.geometry import Points, bounds, square
+from ideameter.sheets.geometry import Points, around, bounds, resized, square
 from ideameter.sheets.marks import Gray
 
-_MOST_TILES = 90
+_MOST_TILES = 70
 #: For each pass: the reduction of the images, a tile's side and the reach of its search in reduced pixels, and
 #: the standard deviations of the shifts that are expected in successive rounds.
-_PASSES = ((3, 32, 11, (7, 3, 1.5)), (1, 48, 4, (2.5, 1.5)))
+_PASSES = ((4, 24, 8, (5, 2.5, 1.2)), (1, 48, 4, (2.5, 1.5)))
 #: Turns a correlation into a log-likelihood.
 _SHARPNESS = 30
 _LEAST_CORRELATION = 0.3
 #: The field's broad and fine parts: their size in pixels, and their range as a share of the print's diagonal.
 _WAVES = ((14, 0.35), (2, 0.1))
-_GRID = 24
+_GRID = 32
 
 
 @dataclass(frozen=True)
@@ -38,18 +39,17 @@ class Field:
 
     def moved(self, dark: Gray) -> Gray:
         """An image of the template's size on which 0 is paper, as it lies on the page."""
-        left, top, width, height = cv2.boundingRect(dark)
-        left, top = max(left - 2 * _GRID, 0), max(top - 2 * _GRID, 0)
-        columns, rows = width // _GRID + 5, height // _GRID + 5
-        xs, ys = (start + (np.arange(n) + 0.5) * _GRID - 0.5 for start, n in ((left, columns), (top, rows)))
+        result, window = np.zeros_like(dark), around(dark, 2 * _GRID)
+        height, width = result[window].shape
+        # A cell more on each side, as resizing does not interpolate in the outermost half cells.
+        ys, xs = (
+            w.start + (np.arange(-1, n // _GRID + 2) + 0.5) * _GRID - 0.5
+            for w, n in zip(window, (height, width), strict=True)
+        )
         points = np.dstack(np.meshgrid(xs, ys)).reshape(-1, 2)
-        origins = (points - self.at(points - self.at(points))).reshape(rows, columns, 2).astype(np.float32)
-        result = np.zeros_like(dark)
-        window = result[top : top + rows * _GRID, left : left + columns * _GRID]
-        origins = cv2.resize(origins, None, fx=_GRID, fy=_GRID)[: len(window), : window.shape[1]]
-        # The outermost half cell is not interpolated, and stays empty.
-        window[:] = cv2.remap(dark, origins, None, cv2.INTER_LINEAR)
-        window[: _GRID // 2] = window[:, : _GRID // 2] = 0
+        origins = (points - self.at(points - self.at(points))).reshape(len(ys), len(xs), 2).astype(np.float32)
+        origins = cv2.resize(origins, None, fx=_GRID, fy=_GRID)[_GRID : _GRID + height, _GRID : _GRID + width]
+        result[window] = cv2.remap(dark, origins, None, cv2.INTER_LINEAR)
         return result
 
 
@@ -58,11 +58,13 @@ def strokes_of(dark: Gray) -> Gray:
     return np.asarray(cv2.morphologyEx(dark, cv2.MORPH_TOPHAT, square(15)))
 
 
-def fit_field(printed: Gray, page: Gray) -> Field:
-    """Both images give darkness, and have the same shape."""
+def fit_field(printed: Gray, page: Gray, *, is_close: bool) -> Field:
+    """Both images give darkness. They agree to within 5 mm or, if they are close, to within a few pixels."""
     field = Field(np.zeros((0, 2)), np.zeros((0, 2)), 1)
-    for reduction, side, reach, spreads in _PASSES:
-        wanted, seen = (_reduced(image, reduction) for image in (printed, page))
+    for reduction, side, reach, spreads in _PASSES[is_close:]:
+        wanted, seen = (
+            cv2.GaussianBlur(resized(image, 1 / reduction), (3, 3), 0.8) for image in (printed, page)
+        )
         origins = _tiles(wanted, side)
         if not len(origins):
             continue
@@ -79,12 +81,6 @@ def fit_field(printed: Gray, page: Gray) -> Field:
         for spread in spreads:
             field = _refitted(field, centres[matched], shifts, scores[matched], spread * reduction, reduction)
     return field
-
-
-def _reduced(dark: Gray, reduction: int) -> Gray:
-    if reduction > 1:
-        dark = cv2.resize(dark, None, fx=1 / reduction, fy=1 / reduction, interpolation=cv2.INTER_AREA)
-    return np.asarray(cv2.GaussianBlur(dark, (3, 3), 0.8))
 
 
 def _tiles(printed: Gray, side: int) -> NDArray[np.int_]:
@@ -109,8 +105,8 @@ def _refitted(
     field: Field, centres: Points, shifts: Points, scores: Points, spread: float, step: int
 ) -> Field:
     """Shapes: centres (tiles, 2), shifts (tiles, tries, 2), scores (tiles, tries)."""
-    surprise = ((shifts - field.at(centres)[:, None]) ** 2).sum(axis=2) / (2 * spread**2)
-    belief = _SHARPNESS * scores - surprise
+    off = shifts - field.at(centres)[:, None]
+    belief = _SHARPNESS * scores - np.einsum("tki,tki->tk", off, off) / (2 * spread**2)
     belief = np.exp(belief - belief.max(axis=1, keepdims=True))
     belief /= belief.sum(axis=1, keepdims=True)
     means = np.einsum("tk,tki->ti", belief, shifts)
@@ -127,7 +123,6 @@ def _refitted(
 
 
 def _covariance(points: Points, centres: Points, diagonal: float) -> Points:
-    squares = (points**2).sum(axis=1)[:, None] + (centres**2).sum(axis=1) - 2 * points @ centres.T
-    return np.sum(
-        [size**2 * np.exp(squares / (-2 * (share * diagonal) ** 2)) for size, share in _WAVES], axis=0
-    )
+    squares = cdist(points, centres, "sqeuclidean") / (-2 * diagonal**2)
+    (broad, far), (fine, near) = _WAVES
+    return np.asarray(broad**2 * np.exp(squares / far**2) + fine**2 * np.exp(squares / near**2))

@@ -12,6 +12,7 @@ from ideameter.records.study import Item, Study
 from ideameter.sheets import codes
 from ideameter.sheets.alignment import Placement, codes_on, sight_marks
 from ideameter.sheets.codes import Code, Layout, SheetId
+from ideameter.sheets.erasing import erased
 from ideameter.sheets.geometry import BAND, PER_MM, Matrix, Paper, warped
 from ideameter.sheets.light import flattened
 from ideameter.sheets.marks import Box, Gray
@@ -25,7 +26,7 @@ from ideameter.tables.cells import shown
 _AGAIN = "Scan or photograph it again"
 _SEVERAL = f"The picture shows more than one sheet. {_AGAIN}, alone."
 _UNALIGNED = f"Too few of the sheet's six marks show to align it. {_AGAIN}, whole, flat and not mirrored."
-_NO_CODE = f"The sheet's code cannot be read. {_AGAIN}, sharp and at 150 dpi or more."
+NO_CODE = f"The sheet's code cannot be read. {_AGAIN}, sharp and at 150 dpi or more."
 _CUT_OFF = f"Part of the sheet lies outside the picture. {_AGAIN}, whole."
 _DIFFERS = (
     "Part of the print is hidden, or differs from the study's figure or template. "
@@ -78,7 +79,7 @@ class PageCleaner:
             return _named(page, found.pop().sheet) if found else page
         known = self._recogniser.recognise(raw, gray, matrix)
         if known is None:
-            return CleanPage(gray, added_ink(~gray, rulings(~gray)), matrix)
+            return CleanPage(gray, added_ink(erased(~gray, rulings(~gray))), matrix)
         page = _cleaned(raw, known.matrix, known.overlay, aligned=known.is_aligned)
         return replace(page, item=known.item, number=known.number, language=known.language)
 
@@ -87,7 +88,7 @@ class PageCleaner:
         gray = flattened(warped(raw, matrix, paper.shape))
         found = codes_on(raw, placement)
         if len(found) != 1:
-            return replace(self._nameless(raw, gray, placement), problem=_SEVERAL if found else _NO_CODE)
+            return replace(self._nameless(raw, gray, placement), problem=_SEVERAL if found else NO_CODE)
         (code,) = found
         if template := self._template(paper, _design_of(code)):
             return _named(_cleaned(raw, matrix, overlaid(template, gray)), code.sheet)
@@ -146,7 +147,7 @@ def _cleaned(raw: Gray, matrix: Matrix, overlay: Overlay, aligned: bool = True) 
         figure=overlay.template.figure,
         printed=~overlay.printed,
         aligned=aligned,
-        problem=_CUT_OFF if is_cut else None if overlay.is_whole else _DIFFERS,
+        problem=_CUT_OFF if is_cut else _DIFFERS if aligned and not overlay.is_whole else None,
     )
 
 

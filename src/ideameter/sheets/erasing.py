@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 
 from ideameter.sheets.bending import strokes_of
-from ideameter.sheets.geometry import disc, square
+from ideameter.sheets.geometry import around, disc, square
 from ideameter.sheets.light import connected_to
 from ideameter.sheets.marks import Gray
 
@@ -12,7 +12,7 @@ _BLURS = (0.5, 0.9, 1.3, 1.8, 2.4)
 #: The widest gap that is closed where a stroke crossed a printed line.
 _BRIDGE = 15
 _CELL = 40
-_SAMPLE = 320
+_SAMPLE = 200
 
 
 def missing_print(printed: Gray, page: Gray) -> float:
@@ -38,18 +38,16 @@ def shade_of(printed: Gray, page: Gray) -> Gray:
 
 
 def erased(page: Gray, shade: Gray) -> Gray:
+    if not shade.any():
+        return page
     ink = page & cv2.compare(page, shade, cv2.CMP_GT)
     zone = cv2.compare(shade, 0, cv2.CMP_GT)
     # What is left along the print is its own fringe, unless it leads away from there or is clearly darker.
     apart = ~cv2.dilate(zone, disc(2)) | cv2.compare(ink, cv2.add(shade, 90), cv2.CMP_GT)
     seeds = cv2.erode(ink & apart, square(2))
     ink &= connected_to(seeds, ink)
-    left, top, width, height = cv2.boundingRect(cv2.dilate(ink, square(_BRIDGE)) & zone)
-    if width:
-        window = np.s_[
-            max(top - _BRIDGE, 0) : top + height + _BRIDGE, max(left - _BRIDGE, 0) : left + width + _BRIDGE
-        ]
-        ink[window] = cv2.max(ink[window], cv2.min(_bridges(ink[window]), page[window]) & zone[window])
+    window = around(cv2.dilate(ink, square(_BRIDGE)) & zone, _BRIDGE)
+    ink[window] = cv2.max(ink[window], cv2.min(_bridges(ink[window]), page[window]) & zone[window])
     return np.asarray(ink)
 
 

@@ -109,13 +109,20 @@ def warped(image: Gray, matrix: Matrix, shape: tuple[int, ...]) -> Gray:
 
 def resized(image: Gray, factor: float) -> Gray:
     size = [max(round(side * factor), 1) for side in image.shape[::-1]]
-    # Averaging by area is slow, and needed only where whole pixels would be skipped.
-    method = cv2.INTER_AREA if factor < 0.6 else cv2.INTER_LINEAR
-    return np.asarray(cv2.resize(image, size, interpolation=method))
+    # Halving is many times faster than averaging by any other factor.
+    while factor < 0.6 and min(image.shape) > 1:
+        image, factor = cv2.resize(image, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA), 2 * factor
+    return np.asarray(cv2.resize(image, size))
 
 
 def at_most(image: Gray, long_side: int) -> Gray:
     return image if max(image.shape) <= long_side else resized(image, long_side / max(image.shape))
+
+
+def around(dark: Gray, margin: int) -> tuple[slice, slice]:
+    """The part of an image that is not 0, with a margin."""
+    left, top, width, height = cv2.boundingRect(dark)
+    return np.s_[max(top - margin, 0) : top + height + margin, max(left - margin, 0) : left + width + margin]
 
 
 def disc(radius: int) -> Gray:

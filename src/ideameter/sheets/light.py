@@ -3,7 +3,7 @@
 import cv2
 import numpy as np
 
-from ideameter.sheets.geometry import square
+from ideameter.sheets.geometry import resized, square
 from ideameter.sheets.marks import Gray
 
 #: The paper's brightness is found on a copy this many times smaller, in windows of 7 mm and of 8 cm.
@@ -20,7 +20,7 @@ def flattened(page: Gray) -> Gray:
     """Paper becomes exactly 255, and ink keeps its darkness relative to the paper."""
     smooth = cv2.GaussianBlur(page, (3, 3), 0.7)
     paper = _paper(smooth)
-    sample = smooth[::7, ::7].astype(np.int16) - paper[::7, ::7]
+    sample = smooth[::11, ::11].astype(np.int16) - paper[::11, ::11]
     low, middle, high = np.percentile(sample, (40, 60, 90))
     # Ink only darkens, so the noise is taken from the bright side.
     noise = max((high - low) / 1.53, 0.5)
@@ -38,32 +38,26 @@ def flattened(page: Gray) -> Gray:
 
 def evenly_lit(blank: Gray) -> Gray:
     """For a blank sheet, whose shaded boxes and pictures must all stay."""
-    paper = cv2.morphologyEx(_reduced(blank), cv2.MORPH_CLOSE, square(_FAR))
+    paper = cv2.morphologyEx(resized(blank, 1 / _REDUCTION), cv2.MORPH_CLOSE, square(_FAR))
     return np.asarray(cv2.divide(blank, cv2.resize(paper, blank.shape[::-1]), scale=260))
 
 
 def connected_to(seeds: Gray, mask: Gray) -> Gray:
     """The parts of a mask that hold a seed."""
     count, labels = cv2.connectedComponents(mask)
-    seeded = np.zeros(count, np.uint8)
-    seeded[labels[seeds > 0]] = 255
-    seeded[0] = 0
-    kept, inside = np.zeros(mask.size, np.uint8), np.flatnonzero(mask > 0)
-    kept[inside] = seeded[labels.ravel()[inside]]
+    inside = np.flatnonzero(mask > 0)
+    parts = labels.ravel()[inside]
+    seeded, kept = np.zeros(count, np.uint8), np.zeros(mask.size, np.uint8)
+    seeded[parts[seeds.ravel()[inside] > 0]] = 255
+    kept[inside] = seeded[parts]
     return kept.reshape(mask.shape)
 
 
 def strengthened(ink: Gray) -> Gray:
     """Faint pencil becomes about as dark as a pen."""
-    dark = 255 - ink[ink < 255]
-    gain = np.clip(200 / np.percentile(dark, 90), 1, 4) if dark.size else 1
+    counts = np.cumsum(cv2.calcHist([ink], [0], None, [255], [0, 255]))
+    gain = np.clip(200 / (255 - np.searchsorted(counts, 0.1 * counts[-1])), 1, 4)
     return np.asarray(~cv2.convertScaleAbs(~ink, alpha=float(gain)))
-
-
-def _reduced(page: Gray) -> Gray:
-    return np.asarray(
-        cv2.resize(page, [-(-side // _REDUCTION) for side in page.shape[::-1]], interpolation=cv2.INTER_AREA)
-    )
 
 
 def _paper(page: Gray) -> Gray:
@@ -72,17 +66,27 @@ def _paper(page: Gray) -> Gray:
     A closing fills strokes and follows shadows, but takes a coloured-in area for a shadow too. Such an area
     differs in having a sharp edge and paper all round.
     """
-    small = _reduced(page)
+    small = resized(page, 1 / _REDUCTION)
     near, far = (
         cv2.morphologyEx(small, cv2.MORPH_CLOSE, square(side), borderType=cv2.BORDER_REPLICATE)
         for side in (_NEAR, _FAR)
     )
-    share = cv2.divide(near, far, scale=255)
-    hollows = cv2.compare(share, 245, cv2.CMP_LT)
-    steep = cv2.compare(cv2.morphologyEx(share, cv2.MORPH_GRADIENT, square(3)), 25, cv2.CMP_GT)
-    deep = cv2.compare(share, 225, cv2.CMP_LT)
-    rim = np.pad(np.zeros(np.maximum(np.subtract(small.shape, 2), 0), np.uint8), 1, constant_values=255)
-    enclosed = deep & ~connected_to(rim[: len(small), : small.shape[1]], deep)
-    filled = cv2.dilate(connected_to(steep, enclosed), square(7)) & hollows
-    paper = cv2.blur(np.where(filled, far, near), (3, 3))
-    return np.asarray(cv2.resize(paper, page.shape[::-1]))
+    hollows = cv2.compare(cv2.divide(near, far, scale=255), 230, cv2.CMP_LT)
+    count, labels, stats, _ = cv2.connectedComponentsWithStats(hollows)
+    paper = near.copy()
+    for label in range(1, count):
+        left, top, width, height, _ = stats[label]
+        if min(left, top, small.shape[1] - left - width, len(small) - top - height) > 0:
+            window = np.s_[max(top - 4, 0) : top + height + 4, max(left - 4, 0) : left + width + 4]
+            _cover_if_ink(paper[window], np.asarray(labels[window] == label, np.uint8))
+    return np.asarray(cv2.resize(cv2.blur(paper, (3, 3)), page.shape[::-1]))
+
+
+def _cover_if_ink(paper: Gray, hollow: Gray) -> None:
+    area = cv2.dilate(hollow, square(5))
+    inside, outside = (
+        paper[(hollow > 0) & (cv2.erode(hollow, square(7)) == 0)],
+        paper[cv2.dilate(area, square(3)) > area],
+    )
+    if inside.size and outside.size and np.median(inside) < 0.88 * np.percentile(outside, 3):
+        np.maximum(paper, area * np.uint8(np.percentile(outside, 25)), out=paper)

@@ -16,18 +16,24 @@ from ideameter.sheets.marks import Gray
 #: The figure's longer side in the coarse search, in pixels, and its least share of the page's shorter side.
 _COARSE, _LEAST_SIZE = 36, 0.16
 _SIZE_STEP = 1.07
+#: A small figure fits by chance in many places.
+_SIZE_BONUS = 0.3
 _TILTS = (-3, 3)
-_PROPOSALS, _POINTS = 24, 160
+_PROPOSALS, _POINTS = 16, 160
 #: How far each round looks for a line, as a share of the figure's size.
-_REACHES = (0.05, 0.03, 0.015, 0.008)
+_REACHES = (0.06, 0.04, 0.025, 0.015, 0.008)
 #: The least share of the figure that lies on ink, and that shows as a clean line of the right direction.
-_ON_INK, _ON_LINE = 0.94, 0.3
+_ON_INK, _ON_LINE, _CLEAR = 0.92, 0.3, 0.8
+#: A picture is often stretched when it is pasted into a worksheet.
+_MOST_STRETCH = 1.25
 
 
 class Find(NamedTuple):
     score: float
     #: From the figure to the page.
     matrix: Matrix
+    #: Little of it is drawn over, so it cannot be another figure that shares some of its lines.
+    is_clear: bool = False
 
 
 class Outline:
@@ -75,7 +81,7 @@ class Outline:
                 if all(np.less_equal(stamp.shape, evidence.shape)):
                     _, score, _, (x, y) = cv2.minMaxLoc(cv2.matchTemplate(evidence, stamp, cv2.TM_CCORR))
                     place = [[cell, 0, left + (x - 1.5) * cell], [0, cell, top + (y - 1.5) * cell], [0, 0, 1]]
-                    found.append(Find(score, place @ matrix))
+                    found.append(Find(score * size**_SIZE_BONUS, place @ matrix))
             size *= _SIZE_STEP
         return [find.matrix for find in sorted(found, key=lambda find: -find.score)[:_PROPOSALS]]
 
@@ -108,9 +114,13 @@ class Outline:
         )
         fitted = np.linalg.lstsq(np.column_stack([self._points, basis[:, 2]]), points)[0].T
         widest, narrowest = np.linalg.svd(fitted[:, :2], compute_uv=False)
-        if on_ink < _ON_INK or on_line < _ON_LINE or widest > 1.12 * narrowest:
+        if on_ink < _ON_INK or on_line < _ON_LINE or widest > _MOST_STRETCH * narrowest:
             return None
-        return Find(float(3 * on_ink + on_line), np.vstack([fitted, [0, 0, 1]]))
+        return Find(
+            float((on_line - 3 * (1 - on_ink)) * (zoom * self._size) ** _SIZE_BONUS),
+            np.vstack([fitted, [0, 0, 1]]),
+            on_line > _CLEAR,
+        )
 
 
 def _profiles(page: Gray, points: Points, normals: Points, reach: int) -> tuple[Points, Points]:

@@ -7,7 +7,7 @@ import numpy as np
 
 from ideameter.sheets.bending import Field, fit_field
 from ideameter.sheets.erasing import erased, missing_print, shade_of
-from ideameter.sheets.geometry import PER_MM, Matrix, corners, frame_of, mapped
+from ideameter.sheets.geometry import PER_MM, Matrix, around, corners, frame_of, mapped
 from ideameter.sheets.light import strengthened
 from ideameter.sheets.marks import Box, Gray
 from ideameter.sheets.template import Template
@@ -16,7 +16,7 @@ from ideameter.sheets.template import Template
 _MOST_MISSING, _MOST_CUT_OFF = 0.12, 0.04
 #: The paper's edge and the desk show within this margin, as a share of the page's longer side.
 _RIM, _OUTSKIRTS = 0.006, 0.03
-_EDGE_POINTS = 12
+_EDGE_POINTS, _PRINT_MARGIN = 12, 24
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,32 +33,29 @@ class Overlay:
         return self.missing <= _MOST_MISSING
 
     def shown(self) -> Gray:
-        return self._without(self.gray.copy(), self.template.private, 255)
+        return _without(self.gray.copy(), self.template.private, 255, self.field)
 
     def ink(self) -> Gray:
-        unread = (*self.template.unread, *self.template.private)
-        dark = self._without(~self.gray, unread, 0)
-        return added_ink(dark, shade_of(self._without(self.printed.copy(), unread, 0), dark))
-
-    def _without(self, image: Gray, boxes: tuple[Box, ...], paper: int) -> Gray:
-        for box in boxes:
-            ends = corners(box)
-            edge = np.linspace(ends, np.roll(ends, -1, axis=0), _EDGE_POINTS, axis=1).reshape(-1, 2)
-            cv2.fillPoly(image, [np.rint(edge + self.field.at(edge)).astype(np.int32)], (paper,))
-        return image
+        dark = _without(~self.gray, (*self.template.unread, *self.template.private), 0, self.field)
+        window = around(self.printed, _PRINT_MARGIN)
+        dark[window] = erased(dark[window], shade_of(self.printed[window], dark[window]))
+        return added_ink(dark)
 
 
-def overlaid(template: Template, gray: Gray) -> Overlay:
-    """`gray` is flattened, and aligned with the template to within about 5 mm."""
+def overlaid(template: Template, gray: Gray, *, is_close: bool = False) -> Overlay:
+    """`gray` is flattened, and roughly aligned with the template."""
     blank, dark = ~template.blank, ~gray
-    field = fit_field(blank, dark)
+    field = fit_field(blank, dark, is_close=is_close)
+    for box in template.unread:
+        box.crop(blank)[:] = 0
     printed = field.moved(blank)
-    return Overlay(template, gray, field, printed, missing_print(printed, dark))
+    window = around(printed, _PRINT_MARGIN)
+    return Overlay(template, gray, field, printed, missing_print(printed[window], dark[window]))
 
 
-def added_ink(dark: Gray, shade: Gray) -> Gray:
-    """A page's ink on white, from its darkness and the most darkness that its print explains."""
-    ink = erased(dark, shade) if shade.any() else dark.copy()
+def added_ink(dark: Gray) -> Gray:
+    """Ink on white, from the darkness of a page without its print."""
+    ink = dark.copy()
     rim, outskirts = (max(round(share * max(ink.shape)), 1) for share in (_RIM, _OUTSKIRTS))
     for turns in range(4):
         # What touches the rim and never leaves the outskirts is the paper's edge.
@@ -75,3 +72,11 @@ def cut_off(raw: Gray, matrix: Matrix, answer: Box) -> bool:
     xs, ys = np.linspace(answer[:2], answer[2:], 50).T
     seen = mapped(np.dstack(np.meshgrid(xs, ys)), np.linalg.inv(matrix))
     return bool(((seen < -PER_MM) | (seen > frame_of(raw)[2:])).any(axis=1).mean() > _MOST_CUT_OFF)
+
+
+def _without(image: Gray, boxes: tuple[Box, ...], paper: int, field: Field) -> Gray:
+    for box in boxes:
+        ends = corners(box)
+        edge = np.linspace(ends, np.roll(ends, -1, axis=0), _EDGE_POINTS, axis=1).reshape(-1, 2)
+        cv2.fillPoly(image, [np.rint(edge + field.at(edge)).astype(np.int32)], (paper,))
+    return image

@@ -38,7 +38,7 @@ _UNMISTAKABLE = 80
 
 
 class Recognition(NamedTuple):
-    #: None where several items share the picture.
+    #: None where several items share the picture, or all that shows of it.
     item: str | None
     number: int
     language: str
@@ -74,13 +74,13 @@ class _Blank:
         )
         return Recognition(item, self.sheets[0].page, language, matrix, overlay, is_aligned)
 
-    def on_page(self, gray: Gray, framing: Matrix, place: Matrix) -> Recognition:
+    def on_page(self, gray: Gray, framing: Matrix, place: Matrix, *, is_close: bool = False) -> Recognition:
         blank = self.template.blank
         moved = cv2.warpPerspective(blank, place, gray.shape[::-1], borderValue=(255,))
         left, top, width, height = cv2.boundingRect(cv2.compare(moved, 200, cv2.CMP_LT))
         private = tuple(bounds(mapped(corners(box), place)) for box in self.template.private)
         template = Template(moved, frame_of(gray), Box(left, top, left + width, top + height), (), private)
-        return self.recognised(framing, overlaid(template, gray), is_aligned=False)
+        return self.recognised(framing, overlaid(template, gray, is_close=is_close), is_aligned=False)
 
 
 class Recogniser:
@@ -138,5 +138,5 @@ class Recogniser:
         if not finds:
             return None
         find, blank = max(finds, key=lambda pair: pair[0].score)
-        recognition = blank.on_page(gray, framing, find.matrix)
-        return recognition if recognition.overlay.is_whole else None
+        recognition = blank.on_page(gray, framing, find.matrix, is_close=True)
+        return recognition if find.is_clear or len(finds) == 1 else recognition._replace(item=None)

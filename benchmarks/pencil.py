@@ -1,0 +1,81 @@
+"""Real pencil on a printed figure: is the figure found and removed, and is the children's ink kept?
+
+python -m benchmarks.pencil [--pictures FOLDER] [--text]
+
+No one has marked the ink in these scans, so it is told from the raw scan alone: a pixel is ink if it is darker than
+grey 200. The figure's place is the product's, and the pictures are there to check it by eye.
+"""
+
+import argparse
+import csv
+import time
+from pathlib import Path
+
+import cv2
+import numpy as np
+
+from benchmarks.common import data_folder
+from ideameter import Study
+from ideameter.records.storage import Location
+from ideameter.sheets.cleaning import PageCleaner
+from ideameter.sheets.geometry import around, disc
+from ideameter.sheets.scans import load_page
+
+INK = 200
+
+
+def measure(raw, page):
+    """Counts of pixels: added ink and how much of it is kept, bare figure and how much of it is left."""
+    dark, kept = raw < INK, page.ink < 255
+    line = (page.printed < 128).astype(np.uint8)
+    # The printed line is 4 pixels wide and has a soft edge. Pencil on the line itself cannot be told from it.
+    footprint = cv2.dilate(line, disc(1)) > 0
+    added = dark & ~footprint
+    pencil = (dark & (cv2.dilate(line, disc(2)) == 0)).astype(np.uint8)
+    bare = dark & footprint & (cv2.dilate(pencil, disc(8)) == 0)
+    return added.sum(), (added & kept).sum(), bare.sum(), (bare & kept).sum()
+
+
+def picture(raw, page):
+    """Kept ink is black, and what was removed is red."""
+    shown = np.dstack([raw, raw, np.where(page.ink < 255, raw, 255)])
+    return shown[around(cv2.compare(raw, 150, cv2.CMP_LT), 10)]
+
+
+def cleaner_for(folder, figures):
+    return PageCleaner(
+        Study.load({"items": {n: {"template": str(folder / f"figure_{n}.png")} for n in figures}})
+    )
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--pictures", type=Path, help="a folder for each scan with the removed pixels in red")
+    parser.add_argument("--among", action="store_true", help="tell the three figures apart too")
+    arguments = parser.parse_args()
+    folder = data_folder() / "children-scans"
+    cleaners = {name: cleaner_for(folder, "GIR" if arguments.among else name) for name in "GIR"}
+    labels = list(csv.DictReader((folder / "labels.csv").read_text().splitlines()))
+    counts, seconds = [], 0
+    for label in labels:
+        raw = load_page(Location.of(folder / label["file"]))
+        seconds -= time.process_time()
+        page = cleaners[label["figure"]].clean(raw)
+        seconds += time.process_time()
+        if page.item != label["figure"]:
+            print(f"{label['file']}: figure {label['figure']} taken for {page.item}")
+            continue
+        counts.append(measure(raw, page))
+        if arguments.pictures:
+            arguments.pictures.mkdir(exist_ok=True)
+            cv2.imwrite(str(arguments.pictures / f"{label['file']}.png"), picture(raw, page))
+    added, kept, bare, left = np.transpose(counts)
+    print(
+        f"Right figure on {len(counts)} of {len(labels)}; {1 - left.sum() / bare.sum():.2%} of it removed. Ink kept: "
+        f"{kept.sum() / added.sum():.1%} of all, {(kept / added).mean():.1%} a scan, {(kept / added).min():.1%} at "
+        f"least. {seconds / len(labels):.2f} CPU-seconds a scan."
+    )
+
+
+if __name__ == "__main__":
+    main()
