@@ -19,14 +19,17 @@ from ideameter.scoring.norming import Tally, tally_from_json
 _RETRIES = 3
 
 
-def on_ray_data(step: Step, jobs: Sequence[int], *, model_bytes: int) -> Iterator[Tally]:
+def on_ray_data(
+    step: Step, jobs: Sequence[int], *, model_bytes: int, use_gpus: bool = True, retries: int = _RETRIES
+) -> Iterator[Tally]:
     """Stream job numbers through tasks or, for a step that loads models, through a pool of actors."""
     with _quiet():
         numbers = ray.data.from_items([{"job": job} for job in jobs], override_num_blocks=len(jobs))
         if model_bytes:
-            results = numbers.map(_Actor, fn_constructor_args=[step], **_pool(len(jobs), model_bytes))
+            pool = _pool(len(jobs), model_bytes, use_gpus=use_gpus)
+            results = numbers.map(_Actor, fn_constructor_args=[step], max_task_retries=retries, **pool)
         else:
-            results = numbers.map(_run, fn_args=[step], num_cpus=1, max_retries=_RETRIES)
+            results = numbers.map(_run, fn_args=[step], num_cpus=1, max_retries=retries)
         problems = []
         for result in results.iter_batches(batch_size=None, batch_format="pyarrow", prefetch_batches=0):
             for row in result.to_pylist():
@@ -59,16 +62,16 @@ class _Actor:
         return _run(row, self._step)
 
 
-def _pool(jobs: int, model_bytes: int) -> dict[str, Any]:
+def _pool(jobs: int, model_bytes: int, *, use_gpus: bool) -> dict[str, Any]:
     """An actor for each GPU or, without GPUs, for each core that has the memory for a model."""
     resources = cluster_resources()
-    size = max(1, min(jobs, resources.gpus or resources.memory // model_bytes, resources.cpus))
+    gpus = resources.gpus if use_gpus else 0
+    size = max(1, min(jobs, gpus or resources.memory // model_bytes, resources.cpus))
     return {
         # Starting from one actor lets a busy shared cluster begin with what is free.
         "compute": ActorPoolStrategy(min_size=1, initial_size=size, max_size=size),
         "num_cpus": 1,
-        "num_gpus": 1 if resources.gpus else 0,
-        "max_task_retries": _RETRIES,
+        "num_gpus": 1 if gpus else 0,
     }
 
 

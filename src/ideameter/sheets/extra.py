@@ -14,3 +14,7 @@ def require_extra(*more: str) -> None:
             f"Paper sheets need libraries that are not installed ({', '.join(missing)}). "
             "Install them with: pip install 'ideameter[sheets]'"
         )
+
+
+def require_ocr() -> None:
+    require_extra("paddleocr", "onnxruntime")

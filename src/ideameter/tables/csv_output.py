@@ -13,12 +13,12 @@ from ideameter.records.storage import Location
 _FORMULA = re.compile(r"'*[=+\-@\t\r]")
 
 
-def write_csv(destination: Location, table: pa.Table) -> None:
+def write_csv(destination: Location, table: pa.Table | pa.RecordBatchReader) -> None:
     """Write UTF-8 with the byte order mark that Excel needs, and an apostrophe before formula-like text."""
     with io.TextIOWrapper(destination.create(), encoding="utf-8-sig", newline="") as file:
         writer = csv.writer(file)
-        writer.writerow(map(_guarded, table.column_names))
-        for batch in table.to_batches(max_chunksize=10_000):
+        writer.writerow(map(_guarded, table.schema.names))
+        for batch in table.to_batches(max_chunksize=10_000) if isinstance(table, pa.Table) else table:
             writer.writerows(zip(*(map(_guarded, c.to_pylist()) for c in batch.columns), strict=True))
 
 

@@ -23,6 +23,10 @@ def list_inputs(places: Sequence[Place], study_files: Collection[str] = ()) -> d
     if not places:
         raise InputError(f"There is no input. Give at least one file: {FORMATS}.")
     inputs = _without_repeats([file for place in places for file in _expand(Location.of(place), study_files)])
+    return source_names(inputs)
+
+
+def source_names(inputs: Sequence[Location]) -> dict[str, Location]:
     by_name = defaultdict(list)
     for location in inputs:
         by_name[location.name].append(location)

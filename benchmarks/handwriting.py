@@ -1,0 +1,136 @@
+"""Character error rate through the whole page path, ignoring case. Writing that goes unread counts as all wrong.
+
+`de` and `en` are real words set on composed pages. `en-pages` are real photos and scans, read as they are.
+Settings were chosen on every second writer; the others are held out.
+"""
+
+import argparse
+import xml.etree.ElementTree as ET
+from collections import defaultdict
+
+import cv2
+import numpy as np
+
+from benchmarks import distortion, ocr_models
+from benchmarks.common import data_folder
+from benchmarks.local import read_csv
+from ideameter.records.storage import Location
+from ideameter.records.study import Study
+from ideameter.sheets.codes import SheetId
+from ideameter.sheets.marks import Box
+from ideameter.sheets.press import Press
+from ideameter.sheets.reader import PageReader
+from ideameter.sheets.scans import load_page
+
+COLUMNS, ROWS = 2, 8
+#: A word's picture is 9 to 12 mm high.
+HEIGHTS = (53, 71)
+
+
+def errors(truth, read, *, anywhere=False):
+    """The edit distance; with `anywhere`, to the closest stretch of what was read."""
+    truth, read = truth.lower(), read.lower()
+    row = [0] * (len(read) + 1) if anywhere else list(range(len(read) + 1))
+    for i, wanted in enumerate(truth, 1):
+        above, row = row, [i]
+        for j, found in enumerate(read):
+            row.append(min(above[j] + (wanted != found), above[j + 1] + 1, row[j] + 1))
+    return min(row) if anywhere else row[-1]
+
+
+def study_in(language):
+    return Study.load({"defaults": {"language": language}, "items": {"words": {"prompt": "Write."}}})
+
+
+def words(language, held_out):
+    folder = data_folder() / "handwriting" / language
+    table = read_csv(folder / "words.csv")
+    writers = sorted(set(table.writer))[held_out::2]
+    return [(folder / row.file, row.text) for row in table.itertuples() if row.writer in writers]
+
+
+def word_pages(language, held_out, printed):
+    """A printed sheet is then scanned or photographed. A plain page has the pictures as they are, paper and all."""
+    press, sheet = Press(study_in(language)), SheetId("", "", "1", "words", language=language)
+    area, chosen = press.template(sheet).answer, words(language, held_out)
+    width, height = area.width / COLUMNS, area.height / ROWS
+    for start in range(0, len(chosen), COLUMNS * ROWS):
+        rng = np.random.default_rng([held_out, start])
+        page, slots = press.image(sheet).copy() if printed else np.full((1754, 1240), 255, np.uint8), []
+        for place, (file, text) in enumerate(chosen[start : start + COLUMNS * ROWS]):
+            word = load_page(Location.of(file))
+            scale = min(rng.uniform(*HEIGHTS) / len(word), 0.75 * width / word.shape[1])
+            word = cv2.resize(word, None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA)
+            if printed:
+                word = cv2.convertScaleAbs(word, alpha=255 / np.percentile(word, 70))
+            left, top = area.left + place % COLUMNS * width, area.top + place // COLUMNS * height
+            x, y = round(left + rng.uniform(10, 40)), round(top + (height - len(word)) / 2)
+            page[y : y + len(word), x : x + word.shape[1]] = word
+            slots.append((Box(left, top, left + width, top + height), text))
+        yield distortion.distorted(page, rng) if printed else page, page.shape, slots
+
+
+def found_on(reading, shape):
+    return [
+        (Box(*(np.array(idea["box"].split(), float) * (2 * shape[::-1]))), idea["text"])
+        for idea in reading.ideas
+        if idea["text"]
+    ]
+
+
+def read_words(reader, language, held_out, printed):
+    """Pairs of a word and all that was read in its place."""
+    for raw, shape, slots in word_pages(language, held_out, printed):
+        texts = defaultdict(list)
+        for box, text in found_on(reader.read(raw), shape):
+            texts[max(slots, key=lambda slot: slot[0].shared_area(box))].append(text)
+        yield from ((slot[1], " ".join(texts[slot])) for slot in slots)
+
+
+def read_real_page(reader, file):
+    """Each word's errors, against the closest stretch of the ideas that cover it."""
+    from ideameter.sheets.cleaning import PageCleaner
+    from ideameter.sheets.geometry import bounds, corners, mapped
+
+    raw, notes = load_page(Location.of(file)), ET.parse(file.with_suffix(".xml"))
+    page = PageCleaner(Study()).clean(raw)
+    found, scale = (
+        found_on(reader.read(raw), page.ink.shape),
+        raw.shape[1] / int(notes.findtext("size/width")),
+    )
+    for word in notes.iter("object"):
+        box = Box(
+            *(scale * float(word.findtext(f"bndbox/{edge}")) for edge in ("xmin", "ymin", "xmax", "ymax"))
+        )
+        box, truth = bounds(mapped(corners(box), page.matrix)), word.findtext("name")
+        over = " ".join(text for own, text in found if own.shared_area(box) > 0.3 * box.area)
+        yield errors(truth, over, anywhere=True), len(truth)
+
+
+def rate(pairs):
+    return sum(errors(*pair) for pair in pairs) / sum(len(truth) for truth, _ in pairs)
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("sets", nargs="*", default=["de", "en", "en-pages"])
+    for name in parser.parse_args().sets:
+        reader = PageReader(study_in(name[:2]))
+        if name == "en-pages":
+            files = sorted((data_folder() / "handwriting" / name).glob("*.jpg"))
+            counts = np.array([word for file in files for word in read_real_page(reader, file)])
+            print(f"en-pages: {counts[:, 0].sum() / counts[:, 1].sum():.3f} on {len(counts)} words")
+            continue
+        for printed in (True, False):
+            tuned, held = (list(read_words(reader, name, held_out, printed)) for held_out in (0, 1))
+            unread = sum(not read for _, read in tuned + held)
+            print(
+                f"{name}, {'printed sheets, distorted' if printed else 'plain pages'}: {rate(tuned + held):.3f}; "
+                f"held-out writers {rate(held):.3f}; {unread} of {len(tuned + held)} words unread",
+                flush=True,
+            )
+
+
+if __name__ == "__main__":
+    with ocr_models.in_use():
+        main()

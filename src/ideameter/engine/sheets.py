@@ -1,0 +1,137 @@
+"""`sheets read`: from scans and photos to a table of ideas."""
+
+import logging
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+from ideameter import __version__
+from ideameter.encoders import hub
+from ideameter.records.errors import InputError
+from ideameter.records.progress import progress
+from ideameter.records.storage import Location, Place, as_list
+from ideameter.records.study import Study, StudySource
+from ideameter.records.text import digest
+from ideameter.runs.models import Models, open_models
+from ideameter.sheets.batch.card import ReadingCard
+from ideameter.sheets.extra import require_ocr
+from ideameter.sheets.writing.models import find_models, named_folder
+from ideameter.tables.files import PAGE_IMAGES, source_names
+from ideameter.tables.inputs import find_scans
+
+if TYPE_CHECKING:
+    from ideameter.sheets.batch.work import PageWork
+
+log = logging.getLogger(__name__)
+
+#: A worker with PaddleOCR, at work on a full page.
+_READER_BYTES = 1_500_000_000
+#: Bad pages end after a few crashes each, but jobs that wait behind them lose a try at every crash too.
+_RETRIES = 30
+
+
+def read_sheets(
+    inputs: Place | Sequence[Place],
+    output: Place,
+    *,
+    study: StudySource = None,
+    models: Place | Sequence[Place] = (),
+    address: str | None = None,
+) -> ReadingCard:
+    """Read the scans in `inputs`, and write `ideas.csv`, `pages.csv` and a picture of each page into `output`.
+
+    `models` may hold a drawing model and a category model. A page or file that cannot be read is listed, and
+    the others go on. Repeating a call continues an interrupted one.
+    Raises `InputError` where the input is at fault.
+    """
+    require_ocr()
+    from ideameter.sheets.batch.accounting import account
+    from ideameter.sheets.batch.folder import ReadingFolder
+    from ideameter.sheets.batch.output import write_results
+    from ideameter.sheets.batch.work import PageWork, list_pages
+    from ideameter.sheets.cleaning import PageCleaner
+    from ideameter.sheets.roster import expected_pages
+
+    settings, folder = _with_ocr_folder(Study.load(study)), Location.of(output)
+    files = _scans(as_list(inputs), folder, settings)
+    used = open_models(as_list(models))._replace(originality=None)
+    expected = expected_pages(settings.sheets.roster, settings) if settings.sheets.roster else []
+    # A template that does not load is named here, before Ray starts.
+    PageCleaner(settings)
+    hashes = {model.name: model.sha256() for model in find_models(settings)}
+    hashes |= {record.kind: record.sha256 for record in used.records}
+
+    store = ReadingFolder(folder, _reading_id(files, settings, hashes))
+    if card := store.finished():
+        log.info("These scans are already read with these settings.")
+        return card
+    store.begin()
+    pages = list(list_pages(files))
+    waiting = [page for page in pages if not store.is_read(page)]
+    try:
+        if waiting:
+            log.info("Reading %s of %s pages", f"{len(waiting):,}", f"{len(pages):,}")
+            folders = (model and model.folder for model in (used.drawings, used.categories))
+            _on_ray(PageWork(waiting, store, settings, *folders), _worker_bytes(used, settings), address)
+        entries = account(pages, store.load, expected, settings)
+        if all(entry.status == "failed" and not entry.sheet for entry in entries):
+            raise InputError(f"No page could be read. {entries[0].reason}")
+    except InputError:
+        store.abandon()
+        raise
+    card = write_results(store, entries, store.load, hashes)
+    store.finish(card)
+    return card
+
+
+def _with_ocr_folder(study: Study) -> Study:
+    """Workers do not share this process's environment."""
+    return study.model_copy(
+        update={"sheets": study.sheets.model_copy(update={"ocr_models": named_folder(study)})}
+    )
+
+
+def _scans(places: list[Place], output: Location, study: Study) -> dict[str, Location]:
+    for place in map(Location.of, places):
+        if not place.exists():
+            raise InputError(f"{place}: there is no such file or folder. Check the path.")
+    pictures = f"{output / PAGE_IMAGES}/"
+    files = [file for file in find_scans(places, study) if not file.path.startswith(pictures)]
+    if not files:
+        named = ", ".join(map(str, places[:3]))
+        raise InputError(
+            f"{named}: there are no scans here. Give PNG, JPEG, TIFF or PDF files, or their folder."
+        )
+    return source_names(files)
+
+
+def _reading_id(files: dict[str, Location], study: Study, models: dict[str, str]) -> str:
+    settings = study.model_dump(mode="json", include={"defaults", "items", "sheets", "encoder"})
+    beside = [file.sha256() for file in map(Location.of, study.files()) if file.exists()]
+    return digest(
+        __version__, {source: _hash(file) for source, file in files.items()}, settings, beside, models
+    )
+
+
+def _hash(file: Location) -> str | None:
+    """A file that does not open is listed when its turn comes."""
+    try:
+        return file.sha256()
+    except OSError:
+        return None
+
+
+def _worker_bytes(used: Models, study: Study) -> int:
+    if not used.drawings:
+        return _READER_BYTES
+    encoder = hub.resolve(study.encoder.model, study.encoder.revision)
+    return _READER_BYTES + hub.weight_bytes(encoder) + sum(model.weight_bytes for model in used if model)
+
+
+def _on_ray(work: "PageWork", model_bytes: int, address: str | None) -> None:
+    from ideameter.engine.data import on_ray_data
+    from ideameter.engine.runtime import ray_session
+
+    with ray_session(address):
+        done = on_ray_data(work, work.jobs, model_bytes=model_bytes, use_gpus=False, retries=_RETRIES)
+        for _ in progress(done, "pages", total=len(work.jobs)):
+            pass

@@ -1,0 +1,143 @@
+"""What becomes of every page: read, blank, doubled, unknown, failed or missing."""
+
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+
+from ideameter.records.sheets import MAX_SHEET_PAGES
+from ideameter.records.study import Study
+from ideameter.sheets.batch.folder import ScanPage
+from ideameter.sheets.batch.names import FileNames, NoOwnerError
+from ideameter.sheets.codes import SheetId
+from ideameter.sheets.likeness import same_page
+from ideameter.sheets.reader import PageReading
+
+Load = Callable[[ScanPage], PageReading]
+
+_OF_MANY_PAGES = (".pdf", ".tif", ".tiff")
+_WHOLE_CLASS = (
+    "It has no code, and its file seems to hold several students' pages. Save a file for each student."
+)
+_AMONG_CODED = (
+    "It has no code, unlike other pages of its file. If it is an answer, save it as STUDENT_ITEM.png."
+)
+_LOST_CODE = "The sheet's code cannot be read. Scan it again, or save it as STUDENT_ITEM.png."
+
+
+@dataclass(slots=True)
+class Entry:
+    """A row of pages.csv. Ideas stay in storage, so a page takes a few hundred bytes here."""
+
+    scan: ScanPage | None
+    sheet: SheetId | None
+    status: str
+    reason: str | None = None
+    #: Set where the student's score must wait for a person. It names no file.
+    lost: str | None = None
+
+
+def account(scans: Sequence[ScanPage], load: Load, expected: Sequence[SheetId], study: Study) -> list[Entry]:
+    """An entry for each scanned page in turn, then one for each that is missing."""
+    entries = [_entry(scan, load(scan)) for scan in scans]
+    coded = [entry.sheet for entry in entries if entry.sheet]
+    names = FileNames(study, [*expected, *coded])
+    files, claims = defaultdict(list), defaultdict(list)
+    for scan, entry in zip(scans, entries, strict=True):
+        files[scan.source].append((scan, entry))
+    for pages in files.values():
+        _name_pages(pages, load, names, stray=bool(coded))
+    for scan, entry in zip(scans, entries, strict=True):
+        if entry.sheet:
+            claims[_place(entry.sheet)].append((scan, entry))
+    for rivals in claims.values():
+        if len(rivals) > 1:
+            _settle(rivals, load)
+    return [*entries, *_missing([*expected, *coded], set(claims))]
+
+
+def _place(sheet: SheetId) -> tuple[str | int, ...]:
+    return sheet.school, sheet.wave, sheet.student_id, sheet.item, sheet.page
+
+
+def _entry(scan: ScanPage, reading: PageReading) -> Entry:
+    if reading.problem:
+        return Entry(scan, reading.sheet, "failed", reading.problem, "the page could not be read")
+    return Entry(scan, reading.sheet, "read" if reading.ideas else "blank")
+
+
+def _name_pages(pages: list[tuple[ScanPage, Entry]], load: Load, names: FileNames, *, stray: bool) -> None:
+    """Give the pages of one file that have no code to the student whom it names, where that is safe."""
+    nameless = [(scan, entry, load(scan)) for scan, entry in pages if not entry.sheet]
+    sheets = Counter((own.item, own.number) for _, _, own in nameless if own.is_sheet and own.item)
+    is_class = len(nameless) > MAX_SHEET_PAGES or max(sheets.values(), default=0) > 1
+    refusal = _AMONG_CODED if len(nameless) < len(pages) else _WHOLE_CLASS if is_class else None
+    for scan, entry, reading in nameless:
+        # A damaged file's name may be a whole class's, so it must name a student plainly too.
+        unsure = (
+            stray
+            or reading.lost_code
+            or (entry.status == "failed" and scan.file.name.lower().endswith(_OF_MANY_PAGES))
+        )
+        try:
+            if refusal:
+                raise NoOwnerError(refusal)
+            sheet = names.owner(scan.file.path, reading.item, stray=unsure and not reading.item)
+        except NoOwnerError as error:
+            # The empty back of a sheet is nobody's loss.
+            if entry.status == "read" or (entry.status == "blank" and reading.is_sheet):
+                entry.status, entry.reason = "unknown", _LOST_CODE if reading.lost_code else str(error)
+        else:
+            page = (
+                reading.number if reading.is_sheet and reading.item else max(sheet.page, 1) + scan.number - 1
+            )
+            entry.sheet = sheet._replace(page=page, language=reading.language or sheet.language)
+
+
+def _settle(rivals: list[tuple[ScanPage, Entry]], load: Load) -> None:
+    """Of several scans of one page, the clearest counts."""
+    readings = {scan.key: load(scan) for scan, _ in rivals}
+    (first, _), *others = sorted(rivals, key=lambda rival: _unclearness(readings[rival[0].key]))
+    kept = [first]
+    for scan, entry in others:
+        own = readings[scan.key]
+        twin = next((k for k in kept if not own.ideas or _same(readings[k.key], own)), None)
+        by_name_alone = not own.is_sheet and scan.file.parent == first.file.parent
+        if twin:
+            entry.status, entry.reason, entry.lost = "doubled", f"{_named(twin)} counts in its place.", None
+        elif by_name_alone:
+            kept.append(scan)
+        else:
+            entry.status, entry.lost = (
+                "doubled",
+                "a second page with this id shows other answers, and is not counted",
+            )
+            entry.reason = (
+                f"{_named(first)} has the same id and other answers, and counts. Two students may have shared an "
+                "id, or one took a second sheet."
+            )
+
+
+def _unclearness(reading: PageReading) -> tuple[bool, bool, int, float]:
+    ideas = reading.ideas
+    unread = sum(idea["status"] == "unreadable" for idea in ideas)
+    confidence = sum(idea["confidence"] for idea in ideas) / max(len(ideas), 1)
+    return bool(reading.problem), not ideas, unread, -confidence
+
+
+def _same(first: PageReading, second: PageReading) -> bool:
+    a, b = (" ".join(idea["text"] for idea in reading.ideas) for reading in (first, second))
+    return same_page((first.ink_print, second.ink_print), (a, b))
+
+
+def _named(scan: ScanPage) -> str:
+    return f"{scan.source}, page {scan.number},"
+
+
+def _missing(sheets: Sequence[SheetId], seen: set[tuple[str | int, ...]]) -> Iterator[Entry]:
+    """A code tells how many pages its sheet has, so some are missed even without a roster."""
+    for sheet in sheets:
+        for page in (sheet._replace(page=number) for number in range(1, sheet.pages + 1)):
+            if _place(page) not in seen:
+                seen.add(_place(page))
+                reason = f"Page {page.page} of {page.pages} is not among the scans."
+                yield Entry(None, page, "missing", reason, "the page is missing")

@@ -1,0 +1,22 @@
+"""What `sheets.json` says about a folder of read sheets."""
+
+from typing import ClassVar
+
+from ideameter.records.formats import Stored
+from ideameter.tables.files import READING_CARD
+
+
+class ReadingCard(Stored):
+    file_name: ClassVar[str] = READING_CARD
+    remedy: ClassVar[str] = "Give a folder that `ideameter sheets read` wrote."
+
+    #: A hash of the scans, settings and models.
+    reading_id: str
+    #: Counts by status.
+    pages: dict[str, int]
+    ideas: dict[str, int]
+    #: Ideas that count, and that a person should look at.
+    flagged: int
+    #: Each model's hash, by its role.
+    models: dict[str, str]
+    notes: list[str]

@@ -1,0 +1,89 @@
+"""The output folder while pages are read. Each page is stored as it is done, so nothing is read twice."""
+
+from dataclasses import asdict
+from typing import NamedTuple
+
+from ideameter.records.errors import InputError
+from ideameter.records.storage import Location
+from ideameter.records.text import digest
+from ideameter.sheets.batch.card import ReadingCard
+from ideameter.sheets.codes import SheetId
+from ideameter.sheets.reader import PageReading
+from ideameter.tables.files import PAGE_IMAGES
+
+_WORK = ".unfinished"
+
+
+class ScanPage(NamedTuple):
+    source: str
+    file: Location
+    #: From 1. A file that cannot be opened stands as its page 1.
+    number: int
+
+    @property
+    def key(self) -> str:
+        """File names may hold students' names, and pictures are passed on."""
+        return digest(self.source, self.number)[:20]
+
+    @property
+    def image(self) -> str:
+        return f"{PAGE_IMAGES}/{self.key}.jpg"
+
+
+class ReadingFolder:
+    def __init__(self, folder: Location, reading_id: str) -> None:
+        self.folder, self.reading_id = folder, reading_id
+        self._work = folder / _WORK / reading_id
+
+    def finished(self) -> ReadingCard | None:
+        """This very reading, if it is finished here. A folder that holds anything else is refused."""
+        remedy = "Choose a new or empty folder after -o."
+        if self.folder.exists() and not self.folder.is_folder():
+            raise InputError(f"{self.folder}: this is a file, and the results need a folder. {remedy}")
+        if self._work.exists():
+            return None
+        if (self.folder / ReadingCard.file_name).exists():
+            card = ReadingCard.load(self.folder)
+            if card.reading_id == self.reading_id:
+                return card
+            raise InputError(f"{self.folder}: it holds sheets read from other scans or settings. {remedy}")
+        if any(file.name != ".DS_Store" for file in self.folder.files()):
+            raise InputError(f"{self.folder}: it holds other files. {remedy}")
+        return None
+
+    def begin(self) -> None:
+        (self._work / "README.txt").write_bytes(b"Reading is unfinished. Repeat the command to continue.\n")
+
+    def finish(self, card: ReadingCard) -> None:
+        card.save(self.folder)
+        self._work.parent.delete()
+
+    def abandon(self) -> None:
+        """So that corrected input can use the folder."""
+        (self.folder / PAGE_IMAGES).delete()
+        self._work.parent.delete()
+
+    def save(self, page: ScanPage, reading: PageReading) -> None:
+        if reading.picture:
+            (self.folder / page.image).write_bytes(reading.picture)
+        content = {name: value for name, value in asdict(reading).items() if name != "picture"}
+        (self._work / f"{page.key}.json").write_json(content, indent=None)
+
+    def is_read(self, page: ScanPage) -> bool:
+        try:
+            self.load(page)
+        except (FileNotFoundError, ValueError):
+            return False
+        return True
+
+    def load(self, page: ScanPage) -> PageReading:
+        """Without its picture."""
+        content = (self._work / f"{page.key}.json").read_json()
+        return PageReading(**content | {"sheet": content["sheet"] and SheetId(*content["sheet"])})
+
+    def count_attempt(self, page: ScanPage, call: str) -> int:
+        """How often this call has begun the page. A worker that dies leaves only this behind."""
+        marker = self._work / f"{page.key}.{call}"
+        attempts = 1 + (marker.size() if marker.exists() else 0)
+        marker.write_bytes(b"." * attempts)
+        return attempts

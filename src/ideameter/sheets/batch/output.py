@@ -1,0 +1,118 @@
+"""ideas.csv and pages.csv, written a few rows at a time, and what they come to."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice
+
+import pyarrow as pa
+
+from ideameter.records import schemas
+from ideameter.records.storage import Location
+from ideameter.records.students import Row
+from ideameter.sheets.batch.accounting import Entry, Load
+from ideameter.sheets.batch.card import ReadingCard
+from ideameter.sheets.batch.folder import ReadingFolder
+from ideameter.tables.cells import listed
+from ideameter.tables.csv_output import write_csv
+from ideameter.tables.files import PAGE_LIST, READ_IDEAS
+from ideameter.tables.sheet_ideas import as_read
+
+_STUDENT = ("student_id", "item", "school", "wave", "form", "language")
+_IDEA_COLUMNS = (
+    "source student_id item text modality confidence page box school wave form language status reason "
+    "review_reason label image as_read"
+)
+_PAGE_COLUMNS = "source page student_id school wave item sheet_page status reason ideas image"
+_NUMBERS = {"confidence": pa.float64(), "page": pa.int64(), "sheet_page": pa.int64(), "ideas": pa.int64()}
+_BATCH_ROWS = 1000
+_FAULTS = {
+    "missing": "Pages that never came back",
+    "failed": "Pages or files that could not be read",
+    "unknown": "Pages that go to no student",
+    "doubled": "Doubled pages, which do not count again",
+}
+
+
+def write_results(
+    store: ReadingFolder, entries: Sequence[Entry], load: Load, models: dict[str, str]
+) -> ReadingCard:
+    statuses, flagged = Counter[str](), Counter[bool]()
+
+    def counted() -> Iterator[Row]:
+        for row in (row for entry in entries for row in _idea_rows(entry, load, store.folder)):
+            statuses[row["status"]] += 1
+            flagged[row["status"] == "ok" and bool(row["review_reason"])] += 1
+            yield row
+
+    _write(store.folder / READ_IDEAS, _IDEA_COLUMNS, counted())
+    _write(
+        store.folder / PAGE_LIST, _PAGE_COLUMNS, (_page_row(entry, load, store.folder) for entry in entries)
+    )
+    return ReadingCard(
+        reading_id=store.reading_id,
+        pages=dict(Counter(entry.status for entry in entries).most_common()),
+        ideas=dict(statuses.most_common()),
+        flagged=flagged[True],
+        models=models,
+        notes=list(_notes(entries)),
+    )
+
+
+def _write(file: Location, columns: str, rows: Iterable[Row]) -> None:
+    schema, waiting = (
+        pa.schema((name, _NUMBERS.get(name, pa.string())) for name in columns.split()),
+        iter(rows),
+    )
+    lists = iter(lambda: list(islice(waiting, _BATCH_ROWS)), [])
+    write_csv(
+        file,
+        pa.RecordBatchReader.from_batches(schema, (pa.RecordBatch.from_pylist(own, schema) for own in lists)),
+    )
+
+
+def _about(entry: Entry, folder: Location) -> Row:
+    row: Row = {name: getattr(entry.sheet, name) for name in _STUDENT} if entry.sheet else {}
+    if scan := entry.scan:
+        row |= {"source": scan.source, "page": scan.number}
+        row["image"] = scan.image if (folder / scan.image).exists() else None
+    return row
+
+
+def _idea_rows(entry: Entry, load: Load, folder: Location) -> Iterator[Row]:
+    if not entry.sheet:
+        return
+    row = _about(entry, folder) | {"text": "", "modality": "written", "review_reason": None}
+    row["as_read"] = as_read(row)
+    if entry.lost:
+        yield row | {
+            "status": "unreadable",
+            "reason": entry.lost,
+            "review_reason": "type in the page's ideas",
+        }
+    elif entry.status == "blank":
+        yield row | {"status": "blank", "reason": "nothing is written or drawn"}
+    elif entry.status == "read" and entry.scan:
+        yield from (row | idea for idea in load(entry.scan).ideas)
+
+
+def _page_row(entry: Entry, load: Load, folder: Location) -> Row:
+    ideas = load(entry.scan).ideas if entry.scan and entry.status == "read" else []
+    return _about(entry, folder) | {
+        "sheet_page": entry.sheet and entry.sheet.page,
+        "status": entry.status,
+        "reason": entry.reason,
+        "ideas": sum(idea["status"] == "ok" for idea in ideas),
+    }
+
+
+def _notes(entries: Sequence[Entry]) -> Iterator[str]:
+    for status in schemas.PAGE_FAULTS:
+        if names := [_name(entry) for entry in entries if entry.status == status]:
+            yield f"{_FAULTS[status]} ({len(names):,}): {listed(names, 8)}."
+
+
+def _name(entry: Entry) -> str:
+    if entry.scan:
+        return entry.scan.source + (f" (page {entry.scan.number})" if entry.scan.number > 1 else "")
+    assert entry.sheet
+    return " ".join(filter(None, entry.sheet[:4]))

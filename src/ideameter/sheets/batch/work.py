@@ -1,0 +1,81 @@
+"""Reading a batch's pages, a few to a job, in whatever process is given one."""
+
+import faulthandler
+import secrets
+import sys
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from functools import cached_property
+
+import cv2
+
+from ideameter.records.errors import InputError
+from ideameter.records.storage import Location
+from ideameter.records.study import Study
+from ideameter.scoring.norming import Tally
+from ideameter.sheets.batch.folder import ReadingFolder, ScanPage
+from ideameter.sheets.reader import PageReader, PageReading
+from ideameter.sheets.scans import count_pages, load_page
+
+PAGES_A_JOB = 4
+#: A page may kill its worker this often, since a lost machine looks the same.
+ATTEMPTS = 2
+_LONGEST_SECONDS = 600
+_AGAIN = "Scan it again, or type its ideas in."
+
+
+def list_pages(files: dict[str, Location]) -> Iterator[ScanPage]:
+    for source, file in sorted(files.items()):
+        try:
+            count = count_pages(file)
+        except InputError:
+            count = 1
+        yield from (ScanPage(source, file, number) for number in range(1, max(count, 1) + 1))
+
+
+@dataclass
+class PageWork:
+    """A step for an executor. Models load with the first job."""
+
+    pages: list[ScanPage]
+    store: ReadingFolder
+    study: Study
+    drawing_model: Location | None
+    category_model: Location | None
+    #: An interruption by the user must not count against the page that it struck.
+    call: str = field(default_factory=lambda: secrets.token_hex(4))
+
+    @property
+    def jobs(self) -> range:
+        return range(-(-len(self.pages) // PAGES_A_JOB))
+
+    def __call__(self, job: int) -> Tally:
+        reader = self._reader
+        for page in self.pages[job * PAGES_A_JOB : (job + 1) * PAGES_A_JOB]:
+            if not self.store.is_read(page):
+                self.store.save(page, self._read(reader, page))
+        return Counter()
+
+    def _read(self, reader: PageReader, page: ScanPage) -> PageReading:
+        if self.store.count_attempt(page, self.call) > ATTEMPTS:
+            return PageReading(problem=f"The page crashed or stalled the reader {ATTEMPTS} times. {_AGAIN}")
+        # Native code that hangs can only be stopped with its process, which Ray then starts again.
+        faulthandler.dump_traceback_later(_LONGEST_SECONDS, file=sys.__stderr__ or 2, exit=True)
+        try:
+            try:
+                raw = load_page(page.file, page.number)
+            except InputError as error:
+                return PageReading(problem=str(error))
+            return reader.read(raw)
+        except InputError:
+            raise
+        except Exception as error:  # One page's fault must not cost the others.
+            return PageReading(problem=f"The reader failed on this page ({type(error).__name__}). {_AGAIN}")
+        finally:
+            faulthandler.cancel_dump_traceback_later()
+
+    @cached_property
+    def _reader(self) -> PageReader:
+        cv2.setNumThreads(1)
+        return PageReader(self.study, self.drawing_model, self.category_model)

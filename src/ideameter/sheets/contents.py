@@ -1,0 +1,93 @@
+"""Taking a page's ink apart into notes, drawings and arrows, so that none of it is lost or counted twice."""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ideameter.sheets.geometry import LONG_SIDE, PER_MM, grown
+from ideameter.sheets.loose_ink import Patch, is_bullet, sort_ink
+from ideameter.sheets.marks import Drawing, Gray
+from ideameter.sheets.writing.correction import Reading
+from ideameter.sheets.writing.joining import Note, join_notes, join_rows
+from ideameter.sheets.writing.lines import Line, read_line
+from ideameter.sheets.writing.ocr import Ocr
+from ideameter.sheets.writing.strips import Strip
+
+#: In millimetres.
+_TALLEST_WRITING = 16
+_LEAST_PER_MM = 3.0
+
+
+class Contents(NamedTuple):
+    notes: list[Note]
+    #: Those that no model found have no probabilities.
+    drawings: list[Drawing]
+    arrows: list[NDArray[np.int32]]
+    per_mm: float
+
+
+def take_apart(ocr: Ocr, ink: Gray, strips: list[Strip], drawings: list[Drawing], language: str) -> Contents:
+    per_mm = max(PER_MM * max(ink.shape) / LONG_SIDE, _LEAST_PER_MM)
+    lines = [read_line(ocr, strip, language) for strip in strips]
+    lines = [line for line in lines if line.is_surely_words or not _is_drawn(line.strip, drawings)]
+    rows = [row for row in join_rows([line for line in lines if line.is_legible]) if _stands_alone(row)]
+
+    rest = ink.copy()
+    for row in rows:
+        rest[tuple(row.strip.points.T[::-1])] = 255
+    drawings = [d for d in drawings if (d.box.crop(rest) < 255).sum() > 0.4 * (d.box.crop(ink) < 255).sum()]
+    for drawing in drawings:
+        drawing.box.crop(rest, 2)[:] = 255
+    loose = sort_ink(rest, [row.strip.box for row in rows], [drawing.box for drawing in drawings], per_mm)
+
+    unread, unknown = [], []
+    for patch in loose.patches:
+        line = _as_line(ocr, ink, patch, language, per_mm)
+        if line and line.is_surely_words:
+            rows.append(line)
+        elif _is_writing(patch, lines, line):
+            unread.append(_unread(patch, lines))
+        else:
+            unknown.append(Drawing(patch.box, 0, {}, None))
+    rows = [row for row in join_rows(rows) if row.is_words]
+    bulleted = [row for row in rows if any(is_bullet(crumb, row.strip.box) for crumb in loose.crumbs)]
+    notes = join_notes(rows, bulleted, ink.shape[1], language, has_drawings=bool(drawings or unknown))
+    return Contents(notes + unread, drawings + unknown, loose.arrows, per_mm)
+
+
+def _stands_alone(row: Line) -> bool:
+    """A list's number with nothing after it is understood too: it is no idea."""
+    return row.is_words or row.is_numbering
+
+
+def _is_drawn(strip: Strip, drawings: list[Drawing]) -> bool:
+    return any(drawing.box.shared_area(strip.box) > 0.7 * strip.box.area for drawing in drawings)
+
+
+def _as_line(ocr: Ocr, ink: Gray, patch: Patch, language: str, per_mm: float) -> Line | None:
+    """A second chance for a word that the detector missed."""
+    if patch.box.height > min(_TALLEST_WRITING * per_mm, patch.box.width / 1.3):
+        return None
+    return read_line(ocr, Strip(patch.points, ink[tuple(patch.points.T[::-1])]), language)
+
+
+def _is_writing(patch: Patch, lines: list[Line], as_line: Line | None) -> bool:
+    flat = [
+        line.strip
+        for line in _within(patch, lines)
+        if line.strip.upright.width > 2 * line.strip.upright.height
+    ]
+    detected = sum(len(strip.points) for strip in flat) > 0.7 * len(patch.points)
+    return detected or (as_line is not None and patch.box.width > 2.5 * patch.box.height)
+
+
+def _unread(patch: Patch, lines: list[Line]) -> Note:
+    best = max(_within(patch, lines), key=lambda line: len(line.strip.points), default=None)
+    readings, confidence = (best.readings, best.confidence) if best else ([Reading("", 0)], 0)
+    return Note(readings, patch.box, confidence, patch.box.height, legible=False)
+
+
+def _within(patch: Patch, lines: list[Line]) -> list[Line]:
+    area = grown(patch.box, 2)
+    return [line for line in lines if area.shared_area(line.strip.box) > 0.8 * line.strip.box.area]

@@ -1,0 +1,31 @@
+"""Whether two scans show the same piece of paper."""
+
+from collections import Counter
+from itertools import pairwise
+
+import cv2
+import numpy as np
+
+from ideameter.sheets.geometry import square
+from ideameter.sheets.marks import Gray
+
+_CELLS = 48
+_SAME_INK, _SAME_TEXT = 0.9, 0.75
+_ENOUGH_TEXT = 40
+
+
+def ink_print(ink: Gray) -> str:
+    """Which cells of a coarse grid hold ink."""
+    cells = cv2.resize(cv2.compare(ink, 255, cv2.CMP_LT), (_CELLS, _CELLS), interpolation=cv2.INTER_AREA)
+    return np.packbits(cells > 10).tobytes().hex()
+
+
+def same_page(prints: tuple[str, str], texts: tuple[str, str]) -> bool:
+    """Two pages full of writing have their ink in the same places, and a photo may frame one page otherwise."""
+    if min(map(len, texts)) >= _ENOUGH_TEXT:
+        first, second = (Counter(pairwise(text.lower().replace(" ", ""))) for text in texts)
+        return 2 * (first & second).total() >= _SAME_TEXT * (first + second).total()
+    a, b = (np.unpackbits(np.frombuffer(bytes.fromhex(own), np.uint8)).reshape(_CELLS, -1) for own in prints)
+    return all(
+        (one & cv2.dilate(other, square(3))).sum() >= _SAME_INK * one.sum() for one, other in ((a, b), (b, a))
+    )

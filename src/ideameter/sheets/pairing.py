@@ -1,0 +1,83 @@
+"""Which caption goes with which drawing, and what the two say together."""
+
+import math
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.optimize import linear_sum_assignment
+
+from ideameter.sheets.loose_ink import ARROW_REACH, distances
+from ideameter.sheets.marks import Box, Drawing
+from ideameter.sheets.meaning import Sense
+from ideameter.sheets.writing.joining import Note
+
+#: The gap in millimetres at which nearness stops speaking for a pair. Touching is worth 1.
+_FURTHEST = 14.0
+#: What an arrow is worth, and a caption that names the thing from anywhere on the page.
+_ARROW, _NAMING = 1.5, 0.3
+#: What each doubling of the agreement in meaning is worth, and the most that disagreement costs.
+_MEANING, _DISAGREEMENT = 0.25, -0.4
+#: No drawing is so clear that a clear caption cannot overrule it.
+_IMAGE_DOUBT = 0.05
+
+
+class Verdict(NamedTuple):
+    text: str
+    label: str | None
+    #: The drawing looks like what the caption says.
+    agreed: bool
+
+
+def pair(
+    notes: Sequence[Note],
+    drawings: Sequence[Drawing],
+    arrows: Sequence[NDArray[np.int32]],
+    senses: Mapping[str, Sense],
+    per_mm: float,
+) -> dict[int, int]:
+    """The index of each captioned drawing's note. Pairs are chosen together, since pages are crowded."""
+    scores = np.zeros((len(drawings), len(notes)))
+    for row, drawing in enumerate(drawings):
+        for column, note in enumerate(notes):
+            score = 1 - note.box.distance(drawing.box) / (_FURTHEST * per_mm)
+            if any(_connects(ends, note.box, drawing.box, ARROW_REACH * per_mm) for ends in arrows):
+                score = max(score, 0) + _ARROW
+            if drawing.label and (sense := senses.get(note.text)):
+                score += max(_MEANING * math.log2(_agreement(drawing, sense)), _DISAGREEMENT)
+                score = max(score, _NAMING) if sense.named == drawing.label else score
+            scores[row, column] = max(score, 0)
+    rows, columns = linear_sum_assignment(scores, maximize=True)
+    return {int(row): int(column) for row, column in zip(rows, columns, strict=True) if scores[row, column]}
+
+
+def reconcile(note: Note, drawing: Drawing, senses: Mapping[str, Sense]) -> Verdict:
+    """The drawing chooses among the readings that the ink allows, and the caption among the labels."""
+    if not drawing.probabilities:
+        return Verdict(note.text, None, agreed=False)
+    readings = note.readings if drawing.label else note.readings[:1]
+    text, _ = min(readings, key=lambda own: own.bits - math.log2(_agreement(drawing, senses[own.text])))
+    sense = senses[text]
+    label = max(drawing.probabilities, key=lambda label: _seen(drawing, label) * sense.support(label))
+    said = sense.probabilities[label] > 0.5
+    if drawing.label is None and not said:
+        return Verdict(text, None, agreed=False)
+    contradicted = any(p > 0.5 for other, p in sense.probabilities.items() if other != label)
+    return Verdict(text, label, agreed=not contradicted and drawing.probabilities[label] > 0.2)
+
+
+def _seen(drawing: Drawing, label: str) -> float:
+    return (1 - _IMAGE_DOUBT) * drawing.probabilities[label] + _IMAGE_DOUBT / len(drawing.probabilities)
+
+
+def _agreement(drawing: Drawing, sense: Sense) -> float:
+    """How much likelier the two are to mean the same than two that were drawn at random."""
+    labels = drawing.probabilities
+    return len(labels) * sum(_seen(drawing, label) * sense.support(label) for label in labels)
+
+
+def _connects(ends: NDArray[np.int32], note: Box, drawing: Box, reach: float) -> bool:
+    from_note = distances(ends, note)
+    start = from_note.argmin()
+    return bool(from_note[start] < reach / 2 and distances(ends, drawing)[1 - start] < reach)

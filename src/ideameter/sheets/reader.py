@@ -1,0 +1,97 @@
+"""One page in, its ideas out. The batch job and the service both read pages with this."""
+
+from dataclasses import dataclass, field, replace
+
+import cv2
+import numpy as np
+
+from ideameter.records.storage import Place
+from ideameter.records.students import Row
+from ideameter.records.study import Study
+from ideameter.sheets.cleaning import NO_CODE, PageCleaner
+from ideameter.sheets.codes import SheetId
+from ideameter.sheets.geometry import at_most
+from ideameter.sheets.ideas import IdeaFinder, PageIdea
+from ideameter.sheets.likeness import ink_print
+from ideameter.sheets.marks import Gray
+from ideameter.sheets.meaning import Meaning
+from ideameter.sheets.writing.lines import find_strips, quarter_turns
+from ideameter.sheets.writing.ocr import Ocr
+from ideameter.tables.columns import clean_label
+
+_PICTURE_SIDE, _PICTURE_QUALITY = 1000, 60
+
+
+@dataclass(frozen=True)
+class PageReading:
+    #: From the page's code.
+    sheet: SheetId | None = None
+    #: From the code or the template.
+    item: str | None = None
+    number: int = 1
+    language: str = ""
+    #: It shows a whole sheet, ours or the school's own, and is no plain page.
+    is_sheet: bool = False
+    #: Why the page could not be read, and the remedy.
+    problem: str | None = None
+    #: It was read, but its code could not be.
+    lost_code: bool = False
+    #: Each has text, modality, confidence, box, status, reason, review_reason and label. A box is its left, top,
+    #: right and bottom as shares of the picture, with spaces between.
+    ideas: list[Row] = field(default_factory=list)
+    #: Where the ink lies, to know the page if it comes again.
+    ink_print: str = ""
+    #: The upright page as JPEG.
+    picture: bytes = b""
+
+
+class PageReader:
+    """A page's ideas depend on that page alone."""
+
+    def __init__(
+        self, study: Study, drawing_model: Place | None = None, category_model: Place | None = None
+    ) -> None:
+        self._cleaner = PageCleaner(study)
+        self._language = clean_label("language", study.defaults.language or "")
+        self._only_item = clean_label("item", next(iter(study.items))) if len(study.items) == 1 else ""
+        self.ideas = IdeaFinder(Ocr(study), settings=study.sheets)
+        if drawing_model:
+            from ideameter.sheets.drawings.finder import DrawingFinder
+
+            finder = DrawingFinder.load(drawing_model)
+            meaning = Meaning(list(finder.card.labels), study, category_model)
+            self.ideas = replace(self.ideas, finder=finder, meaning=meaning)
+
+    def read(self, raw: Gray) -> PageReading:
+        page = self._cleaner.clean(raw)
+        lost_code = page.problem == NO_CODE and page.printed is not None
+        reading = PageReading(page.sheet, page.item, page.number, page.language, page.aligned)
+        if page.problem and not lost_code:
+            return replace(reading, problem=page.problem, picture=_picture(page.gray))
+        gray, ink, ocr = page.gray, page.ink, self.ideas.ocr
+        strips = find_strips(ocr, ink)
+        if not page.aligned and (turns := quarter_turns(ocr, strips)):
+            gray, ink = (np.ascontiguousarray(np.rot90(image, turns)) for image in (gray, ink))
+            strips = find_strips(ocr, ink)
+        ideas = self.ideas.find(ink, page.item or self._only_item, page.language or self._language, strips)
+        rows = [_row(idea, ink) for idea in ideas]
+        return replace(
+            reading, lost_code=lost_code, ideas=rows, ink_print=ink_print(ink), picture=_picture(gray)
+        )
+
+
+def _row(idea: PageIdea, page: Gray) -> Row:
+    shares = np.clip(np.divide(idea.box, 2 * page.shape[::-1]), 0, 1)
+    return {
+        **{
+            name: getattr(idea, name)
+            for name in ("text", "modality", "status", "reason", "review_reason", "label")
+        },
+        "confidence": round(idea.confidence, 2),
+        "box": " ".join(f"{share:.4f}" for share in shares),
+    }
+
+
+def _picture(gray: Gray) -> bytes:
+    quality = [cv2.IMWRITE_JPEG_QUALITY, _PICTURE_QUALITY]
+    return cv2.imencode(".jpg", at_most(gray, _PICTURE_SIDE), quality)[1].tobytes()

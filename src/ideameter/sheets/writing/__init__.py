@@ -1,0 +1,1 @@
+"""Handwriting: finding lines, reading and correcting them, and joining them into notes."""

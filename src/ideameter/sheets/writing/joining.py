@@ -1,0 +1,177 @@
+"""Joining lines into notes: the entries of a list, sentences that wrap, and captions of a few short lines."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import reduce
+from itertools import pairwise
+from statistics import median
+
+from ideameter.sheets.marks import Box
+from ideameter.sheets.writing import wording
+from ideameter.sheets.writing.correction import Reading, in_a_row
+from ideameter.sheets.writing.lines import Line
+
+#: Gaps, in heights of a line: between words, after a list's number, between lines, and between a caption's lines.
+_WORD_GAP, _MARKER_GAP, _LINE_GAP, _TIGHT_GAP = 1.5, 3.0, 1.6, 0.8
+_MOST_CAPTION_LINES = 3
+#: A line that ends beyond this share of the page's width, less the next word, had to wrap.
+_RIGHT_MARGIN = 0.88
+_SAME_DIRECTION = 0.5
+
+
+@dataclass(frozen=True, eq=False)
+class Note:
+    """Writing that belongs together. The first of its readings is the best."""
+
+    readings: list[Reading]
+    box: Box
+    confidence: float
+    #: The height of a line.
+    size: float
+    #: Only their nearness joined its lines.
+    loosely_joined: bool = False
+    legible: bool = True
+
+    @property
+    def text(self) -> str:
+        return self.readings[0].text
+
+
+def join_rows(lines: Sequence[Line]) -> list[Line]:
+    """Pieces that stand side by side become one line."""
+    rows: list[Line] = []
+    for line in sorted(lines, key=lambda line: line.strip.upright.left):
+        before = next((row for row in rows if _goes_on(row, line)), None)
+        if before is None:
+            rows.append(line)
+        else:
+            longer, shorter = sorted((before.strip, line.strip), key=lambda strip: -strip.upright.width)
+            readings = in_a_row([before.readings, line.readings])
+            rows[rows.index(before)] = Line(longer.joined(shorter), readings, _confidence([before, line]))
+    return rows
+
+
+def join_notes(
+    rows: Sequence[Line], bulleted: Sequence[Line], page_width: float, language: str, *, has_drawings: bool
+) -> list[Note]:
+    """`bulleted` rows have a dash or dot before them that was not read as text."""
+    blocks = _blocks(rows)
+    scattered = has_drawings or len(blocks) > 1
+    return [
+        note
+        for block in blocks
+        for note in _notes(block, _marked(block, bulleted), page_width, language, scattered=scattered)
+    ]
+
+
+def _goes_on(left: Line, right: Line) -> bool:
+    if abs(left.strip.angle - right.strip.angle) > _SAME_DIRECTION:
+        return False
+    a, b = _in_one_frame(left, right)
+    height, gap = max(a.height, b.height), b.left - a.right
+    level = min(a.bottom, b.bottom) - max(a.top, b.top) > 0.6 * min(a.height, b.height)
+    if (
+        not level
+        or gap < -height
+        or (right.is_words and wording.MARKER.match(right.text) and gap > height / 2)
+    ):
+        return False
+    if left.is_words == right.is_words:
+        return gap < _WORD_GAP * min(a.height, b.height)
+    # A part of a drawing may read as a sign, so only small and close ones are taken in.
+    words, sign = (a, b) if left.is_words else (b, a)
+    is_marker = right.is_words and (left.text.isdigit() or wording.MARKER.fullmatch(left.text))
+    return sign.height < 1.4 * words.height and gap < (_MARKER_GAP if is_marker else 1) * words.height
+
+
+def _in_one_frame(first: Line, second: Line) -> tuple[Box, Box]:
+    angle = max(first.strip, second.strip, key=lambda strip: strip.upright.width).angle
+    return first.strip.box_along(angle), second.strip.box_along(angle)
+
+
+def _gap_below(upper: Line, lower: Line) -> float:
+    """In heights of a line; infinite where the lower one does not stand below."""
+    if abs(upper.strip.angle - lower.strip.angle) > _SAME_DIRECTION:
+        return float("inf")
+    a, b = _in_one_frame(upper, lower)
+    height = max(upper.strip.upright.height, lower.strip.upright.height)
+    in_column = min(a.right, b.right) - max(a.left, b.left) > 0.3 * min(a.width, b.width)
+    return (
+        (b.top - a.bottom) / height if in_column and b.top > a.top and b.bottom > a.bottom else float("inf")
+    )
+
+
+def _blocks(rows: Sequence[Line]) -> list[list[Line]]:
+    blocks: list[list[Line]] = []
+    for row in sorted(rows, key=lambda row: row.strip.upright.top + row.strip.upright.bottom):
+        nearest = min(blocks, key=lambda block: _gap_below(block[-1], row), default=None)
+        if nearest and _gap_below(nearest[-1], row) < _LINE_GAP:
+            nearest.append(row)
+        else:
+            blocks.append([row])
+    return blocks
+
+
+def _marked(block: list[Line], bulleted: Sequence[Line]) -> dict[Line, int]:
+    """The rows that open an entry, with the length of their marker. A bare number must count on from another."""
+    numbers = {int(n[1]) for row in block if (n := wording.NUMBER.match(row.text))}
+    marked = dict.fromkeys((row for row in block if row in bulleted), 0)
+    for row in block:
+        bare = wording.BARE_NUMBER.match(row.text)
+        counts_on = bare and not numbers.isdisjoint({int(bare[1]) - 1, int(bare[1]) + 1})
+        if marker := bare if counts_on else wording.MARKER.match(row.text):
+            marked[row] = marker.end()
+    return marked
+
+
+def _notes(
+    block: list[Line], marked: dict[Line, int], page_width: float, language: str, *, scattered: bool
+) -> Iterator[Note]:
+    gaps = [_gap_below(*pair) for pair in pairwise(block)]
+    entry, loosely = [block[0]], False
+    for (upper, lower), gap in zip(pairwise(block), gaps, strict=True):
+        by_words = wording.runs_on(upper.text[marked.get(upper, 0) :], lower.text, language)
+        wrapped = _had_to_wrap(upper, lower, page_width)
+        if lower in marked or wording.is_heading(upper.text) or wording.is_heading(lower.text):
+            joins = False
+        elif entry[0] in marked and (len(marked) > 1 or wrapped):
+            joins = by_words is not False or wrapped or _is_indented(lower, entry[0])
+        elif by_words is not None or wrapped:
+            joins = by_words is not False
+        else:
+            caption = scattered and len(block) <= _MOST_CAPTION_LINES
+            joins = gap < _TIGHT_GAP and (caption or gap < max(gaps) - _TIGHT_GAP)
+            loosely |= joins
+        if joins:
+            entry.append(lower)
+        else:
+            yield _note(entry, marked.get(entry[0], 0), loosely=loosely)
+            entry, loosely = [lower], False
+    yield _note(entry, marked.get(entry[0], 0), loosely=loosely)
+
+
+def _had_to_wrap(upper: Line, lower: Line, page_width: float) -> bool:
+    next_word = lower.strip.upright.width * (len(wording.first_word(lower.text)) + 1) / len(lower.text)
+    box = upper.strip.box
+    return box.width > page_width / 2 and box.right + next_word > _RIGHT_MARGIN * page_width
+
+
+def _is_indented(row: Line, first: Line) -> bool:
+    a, b = _in_one_frame(first, row)
+    return b.left - a.left > 0.6 * first.strip.upright.height
+
+
+def _note(rows: list[Line], marker: int, *, loosely: bool) -> Note:
+    readings = [Reading(text[marker:].strip(), bits) for text, bits in rows[0].readings]
+    for row in rows[1:]:
+        if wording.is_broken_word(readings[0].text, row.text):
+            kept = "-" if row.text[0].isupper() else ""
+            readings = [Reading(text.removesuffix("-") + kept + row.text, bits) for text, bits in readings]
+        else:
+            readings = in_a_row([readings, row.readings])
+    box = reduce(Box.union, (row.strip.box for row in rows))
+    return Note(readings, box, _confidence(rows), median(row.strip.upright.height for row in rows), loosely)
+
+
+def _confidence(lines: list[Line]) -> float:
+    return sum(line.confidence * len(line.text) for line in lines) / sum(len(line.text) for line in lines)

@@ -1,0 +1,76 @@
+"""PaddleOCR's detector and recogniser, on ONNX Runtime."""
+
+import os
+from typing import Any
+from unittest.mock import patch
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+
+from ideameter.records.errors import InputError
+from ideameter.records.study import Study
+from ideameter.sheets.marks import Gray
+from ideameter.sheets.writing.correction import Frames
+from ideameter.sheets.writing.models import OcrModel, find_models
+from ideameter.sheets.writing.packing import pack
+
+#: The corners of a rectangle in turn, shape (4, 2).
+Corners = NDArray[np.float32]
+
+#: The detector sees a page at this length.
+_PAGE_PIXELS = 1100
+#: Lower than PaddleOCR's own 0.6: the recogniser then decides what is writing.
+_LEAST_BOX_SCORE = 0.4
+_LEAST_PROBABILITY = 1e-3
+
+
+class Ocr:
+    def __init__(self, study: Study) -> None:
+        detector, recogniser = find_models(study)
+        # Without this switch, PaddleOCR probes four hosts.
+        with patch.dict(os.environ, PADDLE_PDX_DISABLE_MODEL_SOURCE_CHECK="True"):
+            from paddleocr import TextDetection, TextRecognition
+
+        self._detector = _loaded(TextDetection, detector)
+        # The predictor's steps are called one by one, since its result keeps only the likeliest letters.
+        self._recogniser = _loaded(TextRecognition, recogniser).paddlex_predictor
+
+    def detect(self, ink: Gray) -> list[Corners]:
+        """Where lines of writing may be."""
+        scale = min(1, _PAGE_PIXELS / max(ink.shape))
+        small = cv2.resize(ink, None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA)
+        if small.min() == 255:
+            return []
+        packed = pack(small)
+        (found,) = self._detector.predict(
+            cv2.cvtColor(packed.image, cv2.COLOR_GRAY2BGR),
+            limit_type="max",
+            limit_side_len=max(packed.image.shape),
+            box_thresh=_LEAST_BOX_SCORE,
+        )
+        return [packed.unpacked(corners) / np.float32(scale) for corners in found["dt_polys"]]
+
+    def recognise(self, strip: Gray) -> Frames:
+        """What may stand in the image of one upright line."""
+        steps = self._recogniser
+        (image,) = steps.pre_tfs["ReisizeNorm"](imgs=[cv2.cvtColor(strip, cv2.COLOR_GRAY2BGR)])
+        ((frames,),) = steps.runner(x=[image[None]])
+        letters = steps.post_op.character
+        return [
+            {letters[i] if i else "": float(frame[i]) for i in np.flatnonzero(frame >= _LEAST_PROBABILITY)}
+            or {"": _LEAST_PROBABILITY}
+            for frame in frames
+        ]
+
+
+def _loaded(kind: Any, model: OcrModel) -> Any:
+    # One thread in each of many workers is faster than many threads in one.
+    engine = {"engine": "onnxruntime", "device": "cpu", "engine_config": {"intra_op_num_threads": 1}}
+    try:
+        return kind(model_name=model.name, model_dir=str(model.folder), **engine)
+    except Exception as error:  # ONNX Runtime's errors share no narrower base.
+        raise InputError(
+            f"{model.folder}: PaddleOCR cannot load this model ({type(error).__name__}). Its files are damaged or "
+            "incomplete; download them again."
+        ) from error
