@@ -12,13 +12,13 @@ from ideameter.records.study import Item, Study
 from ideameter.sheets import codes
 from ideameter.sheets.alignment import Placement, codes_on, sight_marks
 from ideameter.sheets.codes import Code, Layout, SheetId
-from ideameter.sheets.erasing import erased
+from ideameter.sheets.framing import framing
 from ideameter.sheets.geometry import BAND, PER_MM, Matrix, Paper, warped
 from ideameter.sheets.light import flattened
 from ideameter.sheets.marks import Box, Gray
 from ideameter.sheets.overlay import Overlay, added_ink, cut_off, overlaid
-from ideameter.sheets.plain import framing, rulings
 from ideameter.sheets.recognition import Recogniser
+from ideameter.sheets.rulings import without_rulings
 from ideameter.sheets.stationery import Stationery
 from ideameter.sheets.template import Pictures, Template
 from ideameter.tables.cells import shown
@@ -79,7 +79,7 @@ class PageCleaner:
             return _named(page, found.pop().sheet) if found else page
         known = self._recogniser.recognise(raw, gray, matrix)
         if known is None:
-            return CleanPage(gray, added_ink(erased(~gray, rulings(~gray))), matrix)
+            return CleanPage(gray, added_ink(without_rulings(~gray)), matrix)
         page = _cleaned(raw, known.matrix, known.overlay, aligned=known.is_aligned)
         return replace(page, item=known.item, number=known.number, language=known.language)
 

@@ -1,10 +1,12 @@
 """Takes the print off a page, and leaves the ink that touches or crosses it. Images here give darkness."""
 
+from functools import reduce
+
 import cv2
 import numpy as np
 
 from ideameter.sheets.bending import strokes_of
-from ideameter.sheets.geometry import around, disc, square
+from ideameter.sheets.geometry import around, disc, line, square
 from ideameter.sheets.light import connected_to
 from ideameter.sheets.marks import Gray
 
@@ -47,20 +49,14 @@ def erased(page: Gray, shade: Gray) -> Gray:
     seeds = cv2.erode(ink & apart, square(2))
     ink &= connected_to(seeds, ink)
     window = around(cv2.dilate(ink, square(_BRIDGE)) & zone, _BRIDGE)
-    ink[window] = cv2.max(ink[window], cv2.min(_bridges(ink[window]), page[window]) & zone[window])
+    ink[window] = cv2.max(ink[window], cv2.min(bridged(ink[window], _BRIDGE), page[window]) & zone[window])
     return np.asarray(ink)
 
 
-def _bridges(ink: Gray) -> Gray:
-    """Joins ink that faces other ink across a short gap, in any of eight directions."""
-    joined = ink
-    for angle in np.arange(8) * np.pi / 8:
-        steps = np.arange(_BRIDGE)[:, None] - _BRIDGE // 2
-        xs, ys = (np.rint(steps * (np.cos(angle), np.sin(angle))).astype(int) + _BRIDGE // 2).T
-        line = np.zeros((_BRIDGE, _BRIDGE), np.uint8)
-        line[ys, xs] = 1
-        joined = cv2.max(joined, cv2.morphologyEx(ink, cv2.MORPH_CLOSE, line))
-    return joined
+def bridged(ink: Gray, gap: int) -> Gray:
+    """Joins ink that faces other ink across a gap, in any of eight directions."""
+    angles = np.arange(8) * np.pi / 8
+    return np.asarray(reduce(cv2.max, (cv2.morphologyEx(ink, cv2.MORPH_CLOSE, line(gap, a)) for a in angles)))
 
 
 def _blur_and_gain(printed: Gray, page: Gray) -> tuple[float, float]:

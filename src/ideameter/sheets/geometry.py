@@ -129,5 +129,14 @@ def disc(radius: int) -> Gray:
     return np.asarray(cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (2 * radius + 1,) * 2))
 
 
+def line(length: int, angle: float) -> Gray:
+    """Like `disc` and `square`, a shape for morphology. The length is odd."""
+    steps = np.arange(length)[:, None] - length // 2
+    xs, ys = (np.rint(steps * (np.cos(angle), np.sin(angle))).astype(int) + length // 2).T
+    shape = np.zeros((length, length), np.uint8)
+    shape[ys, xs] = 1
+    return shape
+
+
 def square(side: int) -> Gray:
     return np.ones((side, side), np.uint8)

@@ -12,6 +12,8 @@ _REDUCTION, _NEAR, _FAR = 4, 11, 121
 _STROKE, _TRACE = 0.10, 0.04
 #: The same two, in standard deviations of the noise.
 _STROKE_NOISE, _TRACE_NOISE = 5.0, 2.5
+#: Whatever has less than this share of the paper's brightness is the desk, or a scanner's open lid.
+_NOT_PAPER = 0.25
 #: A dot with fewer dark pixels within 3 mm is dust.
 _COMPANY, _COMPANY_WINDOW = 16, 35
 
@@ -25,6 +27,7 @@ def flattened(page: Gray) -> Gray:
     # Ink only darkens, so the noise is taken from the bright side.
     noise = max((high - low) / 1.53, 0.5)
     levels = np.arange(256) + min(middle, 0)
+    levels[: round(_NOT_PAPER * np.percentile(paper[::31, ::31], 90))] = 0
 
     def darker(share: float, deviations: float) -> Gray:
         limits = levels - np.maximum(share * levels, deviations * noise)
