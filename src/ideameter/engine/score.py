@@ -14,7 +14,7 @@ from ideameter.runs.plan import make_plan
 from ideameter.runs.request import Request, make_request
 from ideameter.runs.run import Run
 from ideameter.runs.survey import survey
-from ideameter.sheets.extra import require_extra
+from ideameter.sheets.extra import require_ocr
 
 log = logging.getLogger(__name__)
 
@@ -53,7 +53,7 @@ def score(
 def _run(request: Request, address: str | None) -> Run:
     plan = None if request.unread else make_plan(request)
     if request.unread:
-        require_extra("paddleocr")
+        require_ocr()
         if request.files:
             survey(request.files)
     # Imported late, so that faulty input is refused without waiting for Ray.

@@ -27,6 +27,8 @@ class Items:
     def __init__(self, minimum: int) -> None:
         self.minimum = minimum
         self.forms: Forms = defaultdict(set)
+        #: Item scores that are left out of every figure.
+        self.provisional: Counter[Sitting] = Counter()
         self._sittings: dict[Sitting, dict[str, Moments]] = defaultdict(lambda: defaultdict(Moments))
         self._notes: dict[Sitting, Counter[str]] = defaultdict(Counter)
         self._lengths: set[int] = set()
@@ -34,11 +36,14 @@ class Items:
         self._rated_care = False
 
     def add(self, student: list[Row]) -> None:
-        self._lengths.add(len(student))
+        self._lengths.add(sum(not row.get("provisional") for row in student))
         for row in student:
             sitting = row["item"], row["form"]
             self.forms[row["wave"], row["school"]].add(row["form"])
-            self._notes[sitting].update(filter(None, (row["note"], row.get("rated_note"))))
+            if row.get("provisional"):
+                self.provisional[sitting] += 1
+            else:
+                self._notes[sitting].update(filter(None, (row["note"], row.get("rated_note"))))
             self._rated_care |= bool(row.get("rated_note"))
             for score in _SCORES:
                 if score in row:
@@ -54,7 +59,7 @@ class Items:
             ]
             consistency.add([cell for cell in cells if cell is not None])
 
-    def means(self) -> Iterator[Row]:
+    def means(self, *, with_provisional: bool) -> Iterator[Row]:
         hidden = {score: self._hidden(score) for score in _SHOWN}
         for sitting in sorted(self._sittings, key=natural_labels):
             sums = self._sittings[sitting]
@@ -65,6 +70,7 @@ class Items:
                 "item": sitting[0],
                 "form": sitting[1],
                 "students": students if students >= self.minimum else None,
+                **({"provisional": self.provisional[sitting]} if with_provisional else {}),
                 **{score: None if sitting in hidden[score] else sums[score].mean for score in scores},
                 "note": "; ".join([*sorted(suppressed), *self._notes_on(sitting)]) or None,
             }
@@ -105,10 +111,12 @@ def tally_items(run: Run) -> dict[str | None, Items]:
 
 
 def _students(run: Run) -> Iterator[tuple[str | None, list[Row]]]:
-    columns = [*schemas.STUDENT_KEY, "item", "form", *_SHOWN, *_Z_SCORES, "note", "rated_note"]
+    columns = [*schemas.STUDENT_KEY, "item", "form", *_SHOWN, *_Z_SCORES, "note", "rated_note", "provisional"]
     for rows in shard_rows(run, "item_scores", columns):
         students: dict[tuple[str | None, StudentKey], list[Row]] = defaultdict(list)
         for row in rows:
+            if row.get("provisional"):
+                row |= {score: None for score in _SHOWN if score in row}
             row["total"] = None if row["originality"] is None else mean([row[name] for name in _Z_SCORES])
             students[row["language"], student_key(row)].append(row)
         for (language, _), student in students.items():

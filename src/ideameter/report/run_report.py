@@ -13,6 +13,7 @@ from ideameter.records.students import Row
 from ideameter.report.histograms import histograms
 from ideameter.report.idea_tables import EXAMPLES, Ideas
 from ideameter.report.item_tables import Items, tally_items
+from ideameter.report.marked_pages import marked_pages, page_faults
 from ideameter.report.ordering import natural, natural_labels
 from ideameter.report.pages import render
 from ideameter.report.reading import Table
@@ -37,6 +38,7 @@ def write_report(run: Run, school: str | None = None) -> None:
     """With `school`, the run holds only that school's students. The page is written last."""
     ideas, items, students = Ideas(run), tally_items(run), tally_students(run)
     tables = _tables(run.manifest, ideas, items, students, school)
+    tables["pages"] = page_faults(run)
     for name, rows in tables.items():
         if rows:
             write_csv(run.folder / "tables" / f"{name}.csv", pa.Table.from_pylist(rows))
@@ -55,6 +57,7 @@ def write_report(run: Run, school: str | None = None) -> None:
         counts={row["what"]: row["count"] for row in tables["counts"]},
         tables=tables,
         sections=[_section(language, tables, students.get(language), run.manifest) for language in languages],
+        marked_pages=marked_pages(run),
         labels=_LABELS,
         example_columns=EXAMPLES,
     )
@@ -85,7 +88,11 @@ def _tables(
             ", ".join(form or "not stated" for form in sorted(forms, key=natural)) if any(forms) else None
         )
     for language, item_scores in items.items():
-        extend("items", item_scores.means(), language=language)
+        extend(
+            "items",
+            item_scores.means(with_provisional=any(tally.provisional for tally in items.values())),
+            language=language,
+        )
         extend("reliability", item_scores.reliabilities(), language=language)
     for language, item in sorted(ideas.items, key=natural_labels):
         if (found := ideas.items[language, item]).students >= manifest.settings.report.min_group:
@@ -106,6 +113,8 @@ def _tables(
         "students": sum(tally.count for tally in students.values()),
         "items": len({row["item"] for row in tables["items"]}),
     }
+    if provisional := sum(tally.provisional.total() for tally in items.values()):
+        counts["provisional item scores"] = provisional
     tables["counts"] = [{"what": what, "count": count} for what, count in counts.items()]
     return tables
 

@@ -15,6 +15,7 @@ from ideameter.runs.run import Output, Run
 
 #: A file may be named after other schools, and an exact share counts their students.
 _WITHHELD = ["source", "source_row", "share"]
+_WITHHELD_OF_PAGES = ["source", "page", "reason"]
 _CODEBOOK = pa.schema(
     [
         *[schemas.CONCEPTS.field(name) for name in ("item", "language", "concept_id")],
@@ -40,21 +41,37 @@ class SchoolView(Run):
 
     outputs: dict[Output, pa.Table]
     codebook: pa.Table
+    faults: pa.Table
+    #: The whole run's folder, which holds the pictures of pages.
+    run_folder: Location
 
     @classmethod
-    def of(cls, outputs: dict[Output, pa.Table], manifest: Manifest, folder: Location) -> "SchoolView":
-        """From the school's rows of each output, and the whole run's manifest."""
-        ideas, codebook = _in_own_words(outputs["ideas"], manifest.settings.scoring.pool_languages)
+    def of(
+        cls, outputs: dict[Output, pa.Table], faults: pa.Table, run: Run, folder: Location
+    ) -> "SchoolView":
+        """From the school's rows of each output and of the faulty pages, and the whole run."""
+        manifest = run.manifest
+        ideas, codebook = _in_own_words(outputs["ideas"], manifest)
         # The run's notes speak of the whole cohort, and one of several wordings may be another school's.
         prompts = {
             item: wordings if len(wordings) == 1 else _study_prompts(manifest, item)
             for item, wordings in manifest.prompts.items()
         }
-        own = manifest.model_copy(update={"notes": [], "inputs": [], "prompts": prompts})
-        return cls(folder, own, outputs | {"ideas": ideas.drop_columns(_WITHHELD)}, codebook)
+        counts = manifest.counts.model_copy(update={"pages": {}})
+        own = manifest.model_copy(
+            update={"notes": [], "inputs": [], "scans": [], "prompts": prompts, "counts": counts}
+        )
+        outputs = outputs | {"ideas": ideas.drop_columns(_WITHHELD)}
+        return cls(folder, own, outputs, codebook, faults.drop_columns(_WITHHELD_OF_PAGES), run.folder)
 
     def shards(self, output: Output, columns: list[str] | None = None) -> Iterator[pa.Table]:
         yield self.outputs[output].select(columns) if columns else self.outputs[output]
+
+    def page_faults(self) -> pa.Table:
+        return self.faults
+
+    def image(self, path: str) -> Location:
+        return self.run_folder / path
 
     def concepts(self) -> pa.Table:
         return self.codebook
@@ -65,11 +82,13 @@ def _study_prompts(manifest: Manifest, item: str) -> list[str]:
     return list(prompt.values()) if isinstance(prompt, dict) else [prompt] if prompt else []
 
 
-def _in_own_words(ideas: pa.Table, pooled: bool) -> tuple[pa.Table, pa.Table]:
+def _in_own_words(ideas: pa.Table, manifest: Manifest) -> tuple[pa.Table, pa.Table]:
     """The ideas with new ids and names for concepts and categories, and the codebook of those names.
 
-    The run's names are taken from anybody's answers, even in an edited codebook, so none is kept.
+    The run's names are taken from anybody's answers, even in an edited codebook, so none is kept. Only a
+    category model's names are nobody's answer.
     """
+    pooled = manifest.settings.scoring.pool_languages
     rows = ideas.select(
         [*schemas.STUDENT_KEY, "item", "language", "text", "concept_id", "category", "novel", "rarity"]
     ).to_pylist()
@@ -88,7 +107,9 @@ def _in_own_words(ideas: pa.Table, pooled: bool) -> tuple[pa.Table, pa.Table]:
     numbers: Counter[tuple[str, str | None]] = Counter()
     for concept in sorted(members, key=lambda concept: (-students[concept], concepts[concept], concept[2])):
         for category in sorted({key(idea, "category") for idea in members[concept] if idea["category"]}):
-            if category not in categories:
+            if category[0] in manifest.norms.classified:
+                categories[category] = category[2]
+            elif category not in categories:
                 numbers[category[:2]] += 1
                 categories[category] = f"{numbers[category[:2]]}: {concepts[concept]}"
 

@@ -66,8 +66,9 @@ def school_reports(
         log.info(
             "Schools whose reports are there already, and stay as they are: %d.", len(chosen) - len(missing)
         )
+    whole, faults = Run(run.folder, manifest), run.page_faults()
     for school, outputs in progress(_split(run, missing, sizes), "schools", total=len(missing)):
-        view = SchoolView.of(outputs, manifest, folders[school])
+        view = SchoolView.of(outputs, faults.filter(pc.field("school") == school), whole, folders[school])
         write_scores(view)
         write_report(view, school)
     log.info("The reports are in %s. Send each school its own folder only.", destination)

@@ -16,11 +16,7 @@ from ideameter.tables.excel import Sheet, write_workbook
 #: The most rows that are held in memory to be sorted together.
 SORTED_ROWS = 200_000
 
-_OUTPUTS: dict[str, tuple[Output, list[pa.Schema]]] = {
-    "students": ("student_scores", [schemas.STUDENT_SCORES, schemas.RATED_SCORES]),
-    "items": ("item_scores", [schemas.ITEM_SCORES, schemas.RATED_SCORES]),
-    "ideas": ("ideas", [schemas.IDEAS, schemas.RATED_IDEAS]),
-}
+_OUTPUTS: dict[str, Output] = {"students": "student_scores", "items": "item_scores", "ideas": "ideas"}
 _ROW_ORDER = (*schemas.STUDENT_KEY, "item", "position")
 #: Excel's limit, in UTF-16 code units.
 _LONGEST_CELL = 32_767
@@ -29,10 +25,10 @@ _CUT = " [cut]"
 
 def write_scores(run: Run) -> None:
     sheets, key = [], []
-    for name, (output, described) in _OUTPUTS.items():
+    for name, output in _OUTPUTS.items():
         blocks = _sorted_blocks(run.shards(output))
         first = next(blocks)
-        columns = [column for column in chain(*described) if column.name in first.column_names]
+        columns = [column for column in schemas.output_schema(output) if column.name in first.column_names]
         # The hash means nothing to a reader, so it goes last.
         columns.sort(key=lambda column: column.name == "idea_id")
         sheets.append(_sheet(name, columns, chain([first], blocks)))

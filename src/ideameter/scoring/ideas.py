@@ -75,12 +75,14 @@ def _student_ideas(responses: list[Row], study: Study, on_paper: Collection[str]
 def _item_ideas(responses: list[Row], study: Study) -> Iterator[Row]:
     said: set[str] = set()
     occurrences: Counter[object] = Counter()
+    boxes = Counter((response["page"], response["box"]) for response in responses)
     position = 0
     # Of an idea that was both typed and written, the typed one counts, whichever file came first.
     for response in sorted(responses, key=lambda response: response["status"] is not None):
         for text in _texts(response, study):
-            # An idea on a page keeps its id when its text is corrected.
-            original = (response["page"], response["box"]) if response["box"] else text
+            # An idea with a box of its own keeps its id when its text is corrected.
+            box = response["page"], response["box"]
+            original = (*box, text if boxes[box] > 1 else "") if response["box"] else text
             occurrences[original] += 1
             position += 1
             if position > MAX_IDEAS:

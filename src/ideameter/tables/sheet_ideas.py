@@ -19,9 +19,8 @@ _KEPT_AS_READ = ("school", "wave", "student_id", "item", "form")
 _TEXTS = ("source", "reason", "review_reason", "label", "image")
 _COLUMNS = (*_TEXTS, "status", "page", "box", "confidence", "as_read")
 _BOX = re.compile(r"(-?\d+(\.\d+)?( |$)){4}")
-_LIKE_A_DATE = re.compile(
-    r"\d{1,4}([-/.:]\d{1,4}){1,2}|[A-Za-z]{3,9}[-/ ]?\d{1,4}|\d{1,2}[-/ ]?[A-Za-z]{3,9}"
-)
+_MONTH = "(jan|feb|mar|mär|mrz|apr|may|mai|jun|jul|aug|sept?|oct|okt|nov|dec|dez)"
+_LIKE_A_DATE = re.compile(rf"\d+([-/.:]\d+){{1,2}}|{_MONTH}[-/ ]?\d+|\d+[-/ ]?{_MONTH}", re.IGNORECASE)
 _SHOWN_AS_DATE = re.compile(r"\d+([-/.:]\d+){1,2}( .*)?|\d+[-. ]+\w{3,4}|\w{3,4}[-. ]+\d+|(\d+[年月日]){2,3}")
 
 
@@ -118,16 +117,16 @@ def _is_altered(label: str, cell: str, *, known: bool) -> bool:
     """Whether a spreadsheet made the cell of the label. A `known` cell holds another row's label."""
     before, after = _number(label), _number(cell)
     if before is not None and after is not None:
-        return before == after or (not known and math.isclose(before, after, rel_tol=_rounding(cell)))
+        return before == after or (not known and math.isclose(before, after, rel_tol=_rounding(label, cell)))
     as_date = isinstance(cell, DateCell) or _SHOWN_AS_DATE.fullmatch(cell)
     # An id such as 3-14 that a person changed to 3-15 keeps its form, and a date does not.
     same_form = re.sub(r"\d+", "0", label) == re.sub(r"\d+", "0", cell) and len(cell) <= len(label) + 1
     return bool(as_date and _LIKE_A_DATE.fullmatch(label) and not known and not same_form)
 
 
-def _rounding(cell: str) -> float:
+def _rounding(label: str, cell: str) -> float:
     """A spreadsheet keeps 15 digits, and writes as few as three of them before an exponent."""
-    return 5e-3 if "E+" in cell.upper() else 1e-14
+    return 5e-3 if "E+" in cell.upper() else 1e-14 if len(label) > 15 else 0
 
 
 def _number(cell: str) -> float | None:
