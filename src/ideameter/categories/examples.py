@@ -53,7 +53,10 @@ def load_examples(file: Place, validation: Place | None, test: Place | None, stu
     places = zip(_SHARES, (file, validation, test), strict=True)
     given = {name: Location.of(place) for name, place in places if place}
     read = {name: read_ideas([place], study) for name, place in given.items()}
-    return make_examples(read, study, {name: place.sha256() for name, place in given.items()})
+    hashes = {name: place.sha256() for name, place in given.items()}
+    if len(set(hashes.values())) < len(hashes):
+        raise InputError("One file is given twice. Give the training file alone, to have it split.")
+    return make_examples(read, study, hashes)
 
 
 def make_examples(read: dict[str, list[Row]], study: Study, hashes: dict[str, str]) -> Examples:
@@ -65,24 +68,30 @@ def make_examples(read: dict[str, list[Row]], study: Study, hashes: dict[str, st
         name: _by_text(row for row in own if row["category"] and not is_copy(row))
         for name, own in rows.items()
     }
+    given: set[Key] = set()
+    for name in reversed(labelled):
+        repeats = [row for key in given & labelled[name].keys() for row in labelled[name].pop(key)]
+        left_out["the same text is in a given validation or test file"] += len(repeats)
+        given |= labelled[name].keys()
     labelled["train"] = _learnable(labelled["train"], left_out)
     wanted = ["train"] if "validation" in read else [n for n in _SHARES if n == "train" or n not in read]
     made, how, students = _split(labelled.pop("train"), wanted, study.training.seed)
     train = made.pop("train")
-    students |= {_student(row) for name in labelled for row in rows[name]} - {None}
+    learners = {None, *(_student(row) for own in train.values() for row in own)}
+    students |= {_student(row) for name in labelled for row in rows[name]} - learners
 
     items = _known_items(train, study)
     taken, held_out = set(train), {}
     for name in ("validation", "test"):
         if (groups := (made | labelled).get(name)) is not None:
-            usable = {key: own for key, own in groups.items() if key[0] in items and key not in taken}
-            left_out[f"{name} ideas that repeat another split's text, or of an item not learned"] += sum(
+            usable = {key: own for key, own in groups.items() if key[0] in items}
+            left_out[f"{name} ideas of an item that is not learned"] += sum(
                 len(own) for key, own in groups.items() if key not in usable
             )
             if not usable:
                 raise InputError(
-                    f"The {name} split holds no idea with a category whose item is in training and whose text "
-                    "is not. Give each file its own ideas, with several for each category."
+                    f"The {name} split holds no idea of its own with a category and an item from training. "
+                    "Give each file its own ideas, with several for each category."
                 )
             taken |= usable.keys()
             held_out[name] = _merged(usable)
@@ -160,10 +169,11 @@ def _learnable(groups: dict[Key, list[Row]], left_out: Counter[str]) -> dict[Key
     counts: dict[str, Counter[str]] = defaultdict(Counter)
     for (item, _), own in groups.items():
         counts[item][_category(own)] += 1
-    if (total := sum(map(len, counts.values()))) > _MOST_CATEGORIES:
+    total = sum(map(len, counts.values()))
+    if total > min(_MOST_CATEGORIES, max(len(groups) / 2, _FEWEST_IDEAS)):
         raise InputError(
-            f"The items have {total:,} categories in all, and {_MOST_CATEGORIES:,} are allowed. Check the column "
-            "category, or train a model for each group of items."
+            f"There are {total:,} categories for {len(groups):,} ideas. A model takes up to {_MOST_CATEGORIES:,}, "
+            "with several ideas each. Check the column category."
         )
     thin = {item for item, own in counts.items() if len(own) < 2 or own.total() < _FEWEST_IN_ITEM}
     kept = {key: own for key, own in groups.items() if key[0] not in thin}

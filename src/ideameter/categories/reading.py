@@ -44,7 +44,7 @@ def holds_only_categories(place: Place, study: Study) -> bool:
 def read_ideas(
     places: Sequence[Place], study: Study, extra: Mapping[str, Sequence[str]] | None = None
 ) -> list[Row]:
-    """Rows in the columns of `ratings.ideas.IDEAS`, with `category`, `origin`, `original_text` and each `extra` one.
+    """Rows with the columns of `IDEAS`, `category`, `origin`, `original_text` and each `extra` one.
 
     `extra` gives a column's possible names, the best first. Cells that are empty or absent are None.
     """

@@ -13,8 +13,6 @@ from numpy.typing import NDArray
 from ideameter.records.text import digest
 from ideameter.sheets.marks import Box
 
-#: The key of the PNG text that marks an augmented page. Its value names the original.
-AUGMENTED = "ideameter augmented"
 #: Each kind's name in the paper's Table 1, and its values: degrees, a factor, a share of the page's sides, and
 #: shares of the range of greys. Nothing is mirrored, which would ruin writing.
 _KINDS = {
