@@ -6,6 +6,7 @@ import pyarrow as pa
 from PIL import Image
 
 from ideameter.records.storage import Location
+from ideameter.sheets.batch.card import ReadingCard
 from ideameter.tables.csv_output import write_csv
 from ideameter.tables.sheet_ideas import as_read
 
@@ -43,5 +44,5 @@ def write_reading(folder, ideas, faults=(), shade=255):
     write_csv(folder / "pages.csv", pa.Table.from_pylist(pages))
     for image in read:
         (folder / image).write_bytes(picture(shade))
-    (folder / "sheets.json").write_json({"format_version": 1})
+    ReadingCard(reading_id="r", pages={}, ideas={}, flagged=0, models={"ocr": "abc"}, notes=[]).save(folder)
     return folder

@@ -69,6 +69,7 @@ def test_an_idea_keeps_its_place_on_the_page(run):
     )
     assert run.image(idea.image).read_bytes() == picture(255)
     assert run.manifest.counts.pages == {"missing": 1, "read": 15, "unknown": 1}
+    assert run.manifest.read_with == {"ocr": ["abc"]}
 
 
 def test_fluency_counts_concepts_across_modalities(run):

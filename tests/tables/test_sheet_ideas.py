@@ -68,7 +68,7 @@ def test_ids_and_text_come_back_as_they_were_written(tmp_path_factory, student, 
 
 def test_what_a_person_may_correct(tmp_path):
     rows = [
-        unread("007", 0.1) | {"text": "a roof"},
+        unread("007", 0.1) | {"text": "'-a roof"},
         unread("007", 0.2),
         written("007", "a bell", 0.3, status="Invalid"),
         written("007", "a bowl", 0.4, status="unreadable"),
@@ -78,6 +78,7 @@ def test_what_a_person_may_correct(tmp_path):
     ideas = ideas_of(saved(tmp_path, rows)).sort_values("source_row")
     assert ideas.status.tolist() == ["ok", "unreadable", "invalid", "unreadable", "blank", "ok"]
     assert set(ideas.student_id) == {"007"}
+    assert ideas.text.iloc[0] == "-a roof"
 
 
 @pytest.mark.parametrize("fault", [{"status": "delete"}, {"box": "top left"}, {"page": "1.5"}])

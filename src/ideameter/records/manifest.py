@@ -36,7 +36,8 @@ class InputRecord(BaseModel):
 
 class ScanRecord(BaseModel):
     source: str
-    sha256: str
+    #: None for a file that does not open.
+    sha256: str | None
 
 
 class Counts(BaseModel):
@@ -97,6 +98,8 @@ class Manifest(Stored):
     encoder: EncoderSpec
     norms: NormsRecord
     models: list[ModelRecord]
+    #: The hashes of the models that read the sheets, by role.
+    read_with: dict[str, list[str]] = {}
     inputs: list[InputRecord]
     #: Images and PDFs. What was read from them is among the `inputs`.
     scans: list[ScanRecord] = []

@@ -130,7 +130,11 @@ IDEAS = pa.schema(
             "status", _TEXT, "ok, blank, duplicate, invalid or unreadable. Only ok counts.", required=True
         ),
         _column("reason", _TEXT, "Why an idea that is not ok was set aside."),
-        _column("review_reason", _TEXT, "Why a person should look at this idea. It counts all the same."),
+        _column(
+            "review_reason",
+            _TEXT,
+            "Why a person should look at this idea. If it is ok, it counts all the same.",
+        ),
         _column("concept_id", _TEXT, "The concept's id, which survives renaming."),
         _column("concept", _TEXT, "The concept: ideas that say the same thing."),
         _column("novel", pa.bool_(), "True where the idea matches no concept of the codebook."),

@@ -15,6 +15,7 @@ from ideameter.runs.run import Run
 EXAMPLES = ("example_1", "example_2", "example_3")
 _COMMON, _RARE = 8, 5
 _LONGEST_EXAMPLE = 200
+_UNREAD = "unreadable, and not counted until someone types it in"
 
 
 @dataclass
@@ -109,7 +110,9 @@ class Ideas:
             else:
                 self._set_aside[idea["status"], idea["reason"]].add(idea["text"])
             if idea["review_reason"]:
-                self._flagged[idea["review_reason"]].add(idea["text"])
+                # Each unreadable idea may have a request of its own, with the best guess at its text.
+                reason = _UNREAD if idea["status"] == "unreadable" else idea["review_reason"]
+                self._flagged[reason].add(idea["text"])
         for (language, item, _), response in responses.items():
             self.items[language, item].add(response)
 

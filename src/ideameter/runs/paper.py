@@ -18,8 +18,8 @@ from ideameter.runs.plan import Plan, make_plan
 from ideameter.runs.request import Request
 from ideameter.runs.run import PAGE_FAULTS, Run
 from ideameter.scoring.norming import Tally
+from ideameter.sheets.batch.card import ReadingCard
 from ideameter.tables.columns import clean_label
-from ideameter.tables.csv_output import unguarded
 from ideameter.tables.files import PAGE_IMAGES, PAGE_LIST, READ_IDEAS, READING_CARD
 from ideameter.tables.grid import open_grid
 from ideameter.tables.responses import open_input
@@ -81,11 +81,12 @@ class PageKeeper:
         return responses.set_column(responses.column_names.index("image"), "image", paths)
 
     def list_pages(self) -> Tally:
-        """Count the pages by status, and store those that need a person."""
+        """Count the pages by status, note the models that read them, and store the pages that need a person."""
         tally: Tally = Counter()
         earlier = [_reading_of(self._plan, file) for file in range(self._file)] if self._reading else []
         if not self._reading or self._reading in earlier or not (self._reading / PAGE_LIST).exists():
             return tally
+        tally.update(("read with", *model) for model in ReadingCard.load(self._reading).models.items())
         faults = []
         for page in _rows(self._reading / PAGE_LIST):
             tally["pages", page.get("status")] += 1
@@ -119,4 +120,4 @@ def _reading_of(plan: Plan, file: int) -> Location | None:
 def _rows(file: Location) -> Iterator[Row]:
     grid = open_grid(file, Study())
     for _, cells in grid.rows():
-        yield {name: unguarded(cell) or None for name, cell in zip(grid.header, cells, strict=True)}
+        yield {name: cell or None for name, cell in zip(grid.header, cells, strict=True)}

@@ -35,6 +35,7 @@ def describe_run(plan: Plan, norms: Norms, tally: Tally) -> Manifest:
             classified=sorted(plan.classified),
         ),
         models=plan.models.records,
+        read_with=_read_with(tally),
         inputs=plan.survey.inputs,
         scans=plan.scans,
         counts=_counts(plan, tally),
@@ -71,6 +72,13 @@ def _counts(plan: Plan, tally: Tally) -> Counts:
             key[1]: count for key, count in sorted(pair for pair in tally.items() if pair[0][0] == "pages")
         },
     )
+
+
+def _read_with(tally: Tally) -> dict[str, list[str]]:
+    hashes = defaultdict(list)
+    for _, role, sha256 in sorted(key for key in tally if key[0] == "read with"):
+        hashes[role].append(sha256)
+    return hashes
 
 
 def _paper_notes(tally: Tally) -> Iterator[str]:

@@ -15,7 +15,8 @@ from ideameter.scoring.authored import Entry
 from ideameter.scoring.codebook import CodebookKey
 from ideameter.scoring.codebook_file import read_codebook
 from ideameter.scoring.norms import Norms, norms_folder
-from ideameter.tables.inputs import split_inputs
+from ideameter.tables.files import source_names
+from ideameter.tables.inputs import scan_hash, split_inputs
 from ideameter.tables.responses import ResponseFile, open_inputs
 
 
@@ -72,7 +73,7 @@ def make_request(
         encoder = hub.resolve(study.encoder.model, study.encoder.revision)
     # A study's file that is missing is named when the scans are read.
     beside = [file for file in map(Location.of, study.files() if scans else []) if file.exists()]
-    records = [ScanRecord(source=file.name, sha256=file.sha256()) for file in scans]
+    records = [ScanRecord(source=name, sha256=scan_hash(file)) for name, file in source_names(scans).items()]
     run_id = digest(
         __version__,
         [(file.source, file.location.sha256()) for file in files],

@@ -64,11 +64,7 @@ def _student_ideas(responses: list[Row], study: Study, on_paper: Collection[str]
     for name, settings in study.items.items():
         if settings.given and name not in items:
             # A sheet can be lost on its way, which is not the student's doing.
-            lost = (
-                {"modality": "written", "status": "unreadable", "reason": NO_SHEET}
-                if name in on_paper
-                else {}
-            )
+            lost = {"modality": "written", **_set_aside("unreadable", NO_SHEET)} if name in on_paper else {}
             yield _unanswered(responses, name) | lost | background
 
 
@@ -117,7 +113,8 @@ def _texts(response: Row, study: Study) -> list[str]:
 
 def _outcome(text: str, response: Row, *, repeated: bool) -> Row:
     if response["status"] in ("unreadable", "invalid"):
-        return {"status": response["status"], "reason": response["reason"] or "marked so in the input"}
+        reason = response["reason"] or "marked so in the input"
+        return _set_aside(response["status"], reason, response["review_reason"])
     if not text:
         return _set_aside("blank", "no text")
     verdict = judge(text, response["prompt"] or response["item"])
@@ -130,8 +127,10 @@ def _outcome(text: str, response: Row, *, repeated: bool) -> Row:
     return {"status": "ok", "reason": None, "review_reason": response["review_reason"] or verdict.doubt}
 
 
-def _set_aside(status: str, reason: str) -> Row:
-    return {"status": status, "reason": reason, "review_reason": None}
+def _set_aside(status: str, reason: str, request: str | None = None) -> Row:
+    """Only what is unreadable waits for a person."""
+    request = (request or "type in the student's idea") if status == "unreadable" else None
+    return {"status": status, "reason": reason, "review_reason": request}
 
 
 def _unanswered(responses: list[Row], item: str) -> Row:

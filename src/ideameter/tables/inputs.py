@@ -53,6 +53,14 @@ def find_scans(places: Sequence[Place], study: Study) -> list[Location]:
     return _each_once([file for file in files if has_suffix(file, PAGE_SUFFIXES)])
 
 
+def scan_hash(file: Location) -> str | None:
+    """A file that does not open stops no run: it is listed when its turn comes."""
+    try:
+        return file.sha256()
+    except OSError:
+        return None
+
+
 def has_sheet(item: Item) -> bool:
     return bool(item.figure or item.template or item.pages or item.lines)
 

@@ -46,6 +46,8 @@ class SheetCells:
     ) -> None:
         self._columns, self._refuse = columns, refuse
         self._from_sheets = bool(columns.keys() - {"status"})
+        # The reader of CSV files takes the guards off itself.
+        self._in_workbook = grid.table.sheet is not None
         self._roles = {role: roles[role] for role in _KEPT_AS_READ if role in roles}
         #: The labels of the whole file, by role and then by the number that a spreadsheet makes of them.
         self._labels: dict[str, dict[float | None, set[str]]] = {
@@ -59,7 +61,7 @@ class SheetCells:
         """The cells without what guarded them from a spreadsheet, and without what it did to their labels."""
         if not self._from_sheets:
             return cells
-        cells, own = [unguarded(cell) for cell in cells], self._as_read(cells)
+        cells, own = [unguarded(cell) if self._in_workbook else cell for cell in cells], self._as_read(cells)
         for role, column in self._roles.items():
             label = tidy(cells[column])
             alike = self._labels[role].get(_number(label), set())
