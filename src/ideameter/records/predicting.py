@@ -38,7 +38,7 @@ class ForestGrid(Section):
     """Settings of the random forest."""
 
     n_estimators: Sizes = [50, 100, 200]
-    max_depth: Depths = [4, 10]
+    max_depth: Depths = [3, 6, 12]
     min_samples_leaf: Sizes = [3]
 
 
@@ -56,8 +56,8 @@ class BoosterGrid(Section):
 
     n_estimators: Sizes = [50, 100, 200]
     learning_rate: Shares = [0.03, 0.1]
-    max_depth: Depths = [2, 4]
-    subsample: Shares = [0.8]
+    max_depth: Depths = [2, 5]
+    subsample: Shares = [0.7, 1.0]
 
 
 class Grids(Section):
@@ -112,7 +112,7 @@ class Predicting(Section):
     """The folds of cross-validation."""
     seed: int = Field(42, ge=0, lt=2**31)
     """Decides the split, the folds, the synthetic rows and the models."""
-    augment_to: int = Field(2000, ge=0, le=200_000)
+    augment_to: int = Field(2000, ge=0, le=20_000)
     """The size to which SMOTE brings the training set."""
     noise: float = Field(0.1, ge=0, le=1)
     """The most that noise moves a synthetic rating."""

@@ -1,0 +1,127 @@
+"""Fitting one model with one choice of settings."""
+
+import warnings
+from collections.abc import Callable
+from itertools import product
+from typing import Any, NamedTuple
+
+import numpy as np
+from scipy.special import logit
+
+from ideameter.predictor.classifiers import (
+    DEPTH,
+    MAJORITY,
+    TREES,
+    Classifier,
+    Forest,
+    LightGBM,
+    Network,
+    XGBoost,
+)
+from ideameter.records.predicting import Grids
+
+BOOSTERS = ("xgboost", "lightgbm")
+#: Settings whose largest value's fit holds the fits of all smaller values.
+_NESTED = {"random_forest": (TREES, DEPTH), "xgboost": (TREES,), "lightgbm": (TREES,)}
+#: A forest's trees each draw at most this many rows, and a network sees about this many in all.
+_TREE_ROWS, _NETWORK_ROWS = 50_000, 200_000
+
+
+class Recipe(NamedTuple):
+    model: str
+    settings: dict[str, Any]
+    seed: int
+
+
+#: From a recipe, features and groups to a fitted model.
+Fit = Callable[[Recipe, np.ndarray, np.ndarray], Classifier]
+
+
+def grid_of(model: str, grids: Grids) -> dict[str, list[Any]]:
+    """Each setting's values, from lowest to highest. The baselines have none."""
+    return {name: sorted(set(values)) for name, values in getattr(grids, model, ())}
+
+
+def grid_points(model: str, grids: Grids, *, nested: bool = False) -> list[dict[str, Any]]:
+    """The combinations that each need a fit or, with `nested`, those within one fit, the largest last."""
+    grid = {
+        name: values
+        for name, values in grid_of(model, grids).items()
+        if (name in _NESTED.get(model, ())) == nested
+    }
+    return [dict(zip(grid, point, strict=True)) for point in product(*grid.values())]
+
+
+def fit_here(recipe: Recipe, features: np.ndarray, groups: np.ndarray, threads: int = 1) -> Classifier:
+    if recipe.model in BOOSTERS:
+        return fit_booster(recipe, features, groups, threads)
+    if recipe.model == MAJORITY:
+        return Network.of([np.zeros((features.shape[1], 1))], [np.array([logit(groups.mean())])])
+    import sklearn
+
+    with warnings.catch_warnings(), sklearn.config_context(skip_parameter_validation=True):
+        # A fixed number of passes is part of what regularises the network.
+        warnings.filterwarnings("ignore", "Stochastic Optimizer: Maximum iterations")
+        # The network would take Ctrl-C for the end of training, and go on.
+        warnings.filterwarnings("error", "Training interrupted by user")
+        try:
+            fitted = estimator(recipe, len(groups), threads).fit(features, groups)
+        except UserWarning as warning:
+            raise KeyboardInterrupt if "interrupted" in str(warning) else warning from None
+    if recipe.model == "random_forest":
+        return Forest.of(fitted)
+    if recipe.model == "mlp":
+        return Network.of(fitted.coefs_, fitted.intercepts_)
+    return Network.of([fitted.coef_.T], [fitted.intercept_])
+
+
+def estimator(recipe: Recipe, rows: int, threads: int = 1) -> Any:
+    """The scikit-learn estimator of a forest, a network or the logistic baseline."""
+    from sklearn.ensemble import RandomForestClassifier
+    from sklearn.linear_model import LogisticRegression
+    from sklearn.neural_network import MLPClassifier
+
+    model, settings, seed = recipe
+    if model == "random_forest":
+        drawn = _TREE_ROWS if rows > _TREE_ROWS else None
+        return RandomForestClassifier(**settings, max_samples=drawn, n_jobs=threads, random_state=seed)
+    if model == "mlp":
+        return MLPClassifier(
+            (settings["hidden_units"],),
+            learning_rate_init=settings["learning_rate"],
+            alpha=settings["alpha"],
+            max_iter=int(np.clip(_NETWORK_ROWS // rows, 5, 200)),
+            random_state=seed,
+        )
+    return LogisticRegression(max_iter=1000)
+
+
+def booster_parameters(recipe: Recipe, threads: int) -> dict[str, Any]:
+    own = {name: value for name, value in recipe.settings.items() if name != TREES}
+    own |= {"random_state": recipe.seed, "n_jobs": threads}
+    if recipe.model == "xgboost":
+        return own | {"objective": "binary:logistic", "tree_method": "hist"}
+    return own | {
+        "objective": "binary",
+        "num_leaves": min(2 ** own[DEPTH], 255),
+        "min_child_samples": 10,
+        # Without this, LightGBM ignores `subsample`.
+        "subsample_freq": 1,
+        "deterministic": True,
+        "force_col_wise": True,
+        "verbosity": -1,
+    }
+
+
+def fit_booster(
+    recipe: Recipe, features: np.ndarray, groups: np.ndarray, threads: int, **placement: Any
+) -> Classifier:
+    """`placement` holds what a distributed worker adds: its device, or its peers."""
+    parameters, rounds = booster_parameters(recipe, threads) | placement, recipe.settings[TREES]
+    if recipe.model == "xgboost":
+        import xgboost
+
+        return XGBoost(xgboost.train(parameters, xgboost.DMatrix(features, groups, nthread=threads), rounds))
+    import lightgbm
+
+    return LightGBM(lightgbm.train(parameters, lightgbm.Dataset(features, groups), rounds))

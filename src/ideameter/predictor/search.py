@@ -1,0 +1,105 @@
+"""The three methods of training, and their cross-validation. This is all that a Tune worker runs."""
+
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from ideameter.predictor.classifiers import MODELS, TREES, Classifier
+from ideameter.predictor.learners import Fit, Recipe, fit_here, grid_points
+from ideameter.predictor.metrics import auc, f1
+from ideameter.records.predicting import Predicting
+from ideameter.selftraining import PseudoLabels, self_train
+
+METHODS = ORIGINAL, AUGMENTED, PSEUDO_LABELLED = ("original", "augmented", "pseudo-labelled")
+
+#: A model, and some of its settings.
+Candidate = tuple[str, dict[str, Any]]
+#: Features, and groups.
+Examples = tuple[np.ndarray, np.ndarray]
+
+
+class Fold(NamedTuple):
+    training: Examples
+    #: Only ever scored.
+    held: Examples
+    synthetic: Examples | None
+    unlabelled: np.ndarray
+    #: Positions in `training`: those that pseudo-labelling fits on, and those that it validates on.
+    inner: tuple[np.ndarray, np.ndarray]
+
+
+class Trial(NamedTuple):
+    """Means over the folds."""
+
+    model: str
+    method: str
+    settings: dict[str, Any]
+    f1: float
+    f1_sd: float
+    auc: float
+
+
+@dataclass(frozen=True)
+class Task:
+    folds: list[Fold]
+    methods: list[str]
+    settings: Predicting
+
+    def candidates(self) -> list[Candidate]:
+        return [(model, point) for model in MODELS for point in grid_points(model, self.settings.grids)]
+
+    def cross_validate(self, model: str, point: dict[str, Any]) -> list[Trial]:
+        """A trial for each method and, where the point leaves the ensemble's size open, for each size."""
+        sizes = [{}] if TREES in point else grid_points(model, self.settings.grids, nested=True)
+        methods = self.methods if model in MODELS else [ORIGINAL]
+        recipe = Recipe(model, point | sizes[-1], self.settings.seed)
+        scores = np.empty((len(methods), len(sizes), 2, len(self.folds)))
+        for number, fold in enumerate(self.folds):
+            original, (features, truth) = fit_here(recipe, *fold.training), fold.held
+            for method, own in zip(methods, scores, strict=True):
+                fitted, _ = self.train(recipe, method, fold, original=original)
+                found = [fitted.probabilities(features, **size) for size in sizes]
+                own[..., number] = [(f1(truth, high), auc(truth, high)) for high in found]
+        return [
+            Trial(model, method, point | size, float(f1s.mean()), float(f1s.std(ddof=1)), float(aucs.mean()))
+            for method, own in zip(methods, scores, strict=True)
+            for size, (f1s, aucs) in zip(sizes, own, strict=True)
+        ]
+
+    def train(
+        self, recipe: Recipe, method: str, fold: Fold, fit: Fit = fit_here, original: Classifier | None = None
+    ) -> tuple[Classifier, PseudoLabels]:
+        """`original` is the recipe's fit on the real rows alone, for a method that adds none."""
+        labels = self._pseudo_labels(recipe, fold) if method == PSEUDO_LABELLED else PseudoLabels()
+        if method == AUGMENTED and fold.synthetic:
+            return fit(recipe, *_joined(fold.training, fold.synthetic)), labels
+        if len(labels):
+            return fit(recipe, *_joined(fold.training, (fold.unlabelled[labels.rows], labels.labels))), labels
+        return original or fit(recipe, *fold.training), labels
+
+    def _pseudo_labels(self, recipe: Recipe, fold: Fold) -> PseudoLabels:
+        """The labels of the round that does best on a part of the fold's own training students."""
+        if not len(fold.unlabelled):
+            return PseudoLabels()
+        # Ensembles of all sizes learn from the largest, so that one fit of each can stand for them all.
+        largest = grid_points(recipe.model, self.settings.grids, nested=True)[-1]
+        teacher = recipe._replace(settings=recipe.settings | largest)
+        (features, groups), (own, checked) = fold.training, fold.inner
+
+        def fit(labels: PseudoLabels) -> Classifier:
+            added = fold.unlabelled[labels.rows], labels.labels
+            return fit_here(teacher, *_joined((features[own], groups[own]), added))
+
+        def probabilities(model: Classifier) -> np.ndarray:
+            high = model.probabilities(fold.unlabelled)
+            return np.column_stack([1 - high, high])
+
+        def validate(model: Classifier) -> float:
+            return f1(groups[checked], model.probabilities(features[checked]))
+
+        return self_train(fit, probabilities, validate, self.settings.thresholds).labels
+
+
+def _joined(first: Examples, second: Examples) -> Examples:
+    return np.vstack([first[0], second[0]]), np.concatenate([first[1], second[1]])
