@@ -17,7 +17,7 @@ from scipy import stats
 
 from ideameter import Study
 from ideameter.categories.examples import make_examples
-from ideameter.categories.fitting import Fitter
+from ideameter.categories.fitting import Fitter, Readings
 from ideameter.categories.methods import compare_methods
 from ideameter.categories.reading import read_ideas
 from ideameter.categories.recipe import recipe_for
@@ -47,12 +47,13 @@ def main():
     logging.disable(logging.WARNING)
     rows, test = split()
     truth = {(row["item"], row["text"].lower()): row["category"] for row in rows}
-    results = []
+    results, readings = [], Readings()
     for seed in range(arguments.seeds):
         started = time.process_time()
         study = Study.load({"training": {"preset": arguments.preset, "seed": seed}})
         examples, recipe = examples_for(rows, test, arguments.share, study), recipe_for(study.training)
-        outcome, _ = compare_methods(Fitter(recipe, examples, best_device()), examples, recipe.thresholds)
+        fitter = Fitter(recipe, examples, best_device(), readings=readings)
+        outcome, _ = compare_methods(fitter, examples, recipe.thresholds)
         scores = {name: own.figures["test"].macro_f1 for name, own in outcome.methods.items()}
         results.append(scores | {"kept": scores[outcome.kept]})
         labels = [(truth.get((row["item"], row["text"])), row["category"]) for row in outcome.pseudo_labels]

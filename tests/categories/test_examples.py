@@ -87,7 +87,7 @@ def test_pseudo_labels_pasted_back_are_not_taken_for_labels(load):
 def test_categories_as_people_type_them_are_one(load):
     codes = {
         "creature": ["1", "1.0", " 1"],
-        "nature": ["Nature", "Nature", "nature "],
+        "nature": ["Nature", "Nature", "Nature", "ｎature. "],
         "machine": ["None"],
         "": ["NA"],
     }

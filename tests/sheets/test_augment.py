@@ -125,10 +125,10 @@ def test_every_written_label_holds_its_drawing(augmented):
 
 def test_one_process_in_another_order_writes_the_same(augmented, inputs, tmp_path):
     folder, _ = augmented
-    table = Copier(Location.of(tmp_path), 5, 0, ["basket"], []).write(find(*inputs)[0][::-1])
+    table = Copier(Location.of(tmp_path), 5, 0, ["basket"], []).write(find(*inputs)[::-1])
     assert contents(tmp_path).items() <= contents(folder).items()
     assert {row["id"] for row in read(folder / "mapping.csv")} < set(table["id"].to_pylist())
-    other = Copier(Location.of(tmp_path), 5, 1, ["basket"], []).write(find(*inputs)[0][::-1])
+    other = Copier(Location.of(tmp_path), 5, 1, ["basket"], []).write(find(*inputs)[::-1])
     assert other["id"] != table["id"]
 
 
@@ -171,7 +171,7 @@ def test_a_reading_gives_its_pages_texts_and_boxes(tmp_path):
     ideas = [row | {"text": text, "box": "0.1 0.1 0.5 0.5"} for text in ("a lamp", "", "a bell")]
     write_rows(tmp_path / "ideas.csv", ideas)
     (tmp_path / "sheets.json").write_text("{}")
-    ((original,), _) = find(tmp_path)
+    (original,) = find(tmp_path)
     assert (original.id, original.file.name, original.page) == ("class_4_p2", "a1.jpg", 1)
     assert [(idea["text"], idea["box"].right) for idea in original.ideas] == [
         ("a lamp", 0.5),
@@ -180,7 +180,7 @@ def test_a_reading_gives_its_pages_texts_and_boxes(tmp_path):
 
     for change, message in [
         ({"box": "10 10 50 50"}, "row 2: the box"),
-        ({"image": "b.jpg"}, "no readable page"),
+        ({"image": "b.jpg"}, "no page is"),
     ]:
         write_rows(tmp_path / "ideas.csv", [ideas[0] | change])
         with pytest.raises(InputError, match=message):
@@ -190,4 +190,4 @@ def test_a_reading_gives_its_pages_texts_and_boxes(tmp_path):
 def test_ids_are_plain_and_distinct(tmp_path):
     for name in ("A.png", "a.jpg", "a_rotate_5.png", "=(x) y.png"):
         Image.fromarray(page_with(Box(9, 12, 45, 60))).save(tmp_path / name)
-    assert [original.id for original in find(tmp_path)[0]] == ["x_y", "A", "a~2", "a-rotate_5"]
+    assert [original.id for original in find(tmp_path)] == ["x_y", "A", "a~2", "a-rotate_5"]

@@ -5,7 +5,7 @@ from functools import cache
 import pyarrow as pa
 
 from ideameter.categories.card import SEEN_FILE, CategoryCard
-from ideameter.categories.reading import is_copy
+from ideameter.categories.reading import is_copy, plain
 from ideameter.ratings.ideas import idea_code
 from ideameter.records.errors import InputError
 from ideameter.records.storage import Location
@@ -22,9 +22,7 @@ def compared(rows: list[Row], card: CategoryCard, folder: Location) -> list[Row]
             f"{folder / SEEN_FILE}: the file is missing or damaged. Give the folder that `ideameter train` wrote."
         ) from error
     item_of = cache(card.item_of)
-    spellings = {
-        (item, name.casefold()): name for item, known in card.items.items() for name in known.categories
-    }
+    spellings = {(item, plain(name)): name for item, known in card.items.items() for name in known.categories}
     result = []
     for row in rows:
         item, text, category = item_of(row["item"], row["prompt"]), row["text"] or "", row["category"]
@@ -40,7 +38,7 @@ def compared(rows: list[Row], card: CategoryCard, folder: Location) -> list[Row]
                 "student_id": row["student_id"],
                 "item": item or row["item"],
                 "text": text,
-                "category": category and spellings.get((item or "", category.casefold()), category),
+                "category": category and spellings.get((item or "", plain(category)), category),
                 "left_out": next((reason for reason, holds in reasons.items() if holds), None),
             }
         )

@@ -3,6 +3,7 @@
 import math
 from collections import Counter
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
 
 import numpy as np
 import torch
@@ -22,6 +23,17 @@ _CHUNK = 8192
 _HEAD_SPEED = 10
 
 
+@dataclass
+class Readings:
+    """What one pretrained encoder made of each text. No label has touched it, so fitters may share it."""
+
+    windows: dict[str, list[int]] = field(default_factory=dict)
+    vectors: dict[str, torch.Tensor] = field(default_factory=dict)
+    #: The states below the layers that learn, while there is room for them, and their bytes.
+    lower: dict[str, torch.Tensor] = field(default_factory=dict)
+    size: int = 0
+
+
 class Fitter:
     """Reads every text once, so that a fit only runs the layers that learn.
 
@@ -34,6 +46,7 @@ class Fitter:
         examples: Examples,
         device: torch.device,
         on_step: Callable[[], None] = lambda: None,
+        readings: Readings | None = None,
     ) -> None:
         self._recipe, self._on_step = recipe, on_step
         self.team = Team(device)
@@ -41,10 +54,7 @@ class Fitter:
         self._untrained = self.network.learned()
         self._columns = {pair: column for column, pair in enumerate(self.network.classes)}
         others = [idea.text for own in (*examples.held_out.values(), examples.unlabelled) for idea in own]
-        self._windows: dict[str, list[int]] = {}
-        self._frozen: dict[str, torch.Tensor] = {}
-        self._lower: dict[str, torch.Tensor] = {}
-        self._room = _CACHE_BYTES
+        self._readings = readings or Readings()
         # Training texts are read most often, so they have the first claim on the cache.
         self._read([*(idea.text for idea in examples.train), *(t for own in examples.copies for t in own)])
         self._read(others)
@@ -69,7 +79,7 @@ class Fitter:
         """Shape (ideas, classes)."""
         self.network.adopt(weights)
         found = torch.zeros(len(ideas), len(self._columns), device=self.network.device)
-        batches = list(self.network.batches([self._windows[idea.text] for idea in ideas]))
+        batches = list(self.network.batches([self._readings.windows[idea.text] for idea in ideas]))
         for batch in batches[self.team.own]:
             own = [ideas[row] for row in batch]
             vectors = self._vectors([idea.text for idea in own])
@@ -77,15 +87,15 @@ class Fitter:
         return self.team.summed(found).cpu().numpy()
 
     def _read(self, texts: Sequence[str]) -> None:
-        new = sorted(set(texts) - self._windows.keys())
+        new = sorted(set(texts) - self._readings.windows.keys())
         windows = self.network.tokens(new)
-        self._windows |= zip(new, windows, strict=True)
+        self._readings.windows |= zip(new, windows, strict=True)
         for batch in self.network.batches(windows):
             vectors, lower = self.network.first_reading([windows[row] for row in batch])
-            self._frozen |= zip((new[row] for row in batch), vectors, strict=True)
-            self._room -= sum(own.nbytes for own in lower)
-            if lower and self._room >= 0:
-                self._lower |= zip((new[row] for row in batch), lower, strict=True)
+            self._readings.vectors |= zip((new[row] for row in batch), vectors, strict=True)
+            self._readings.size += sum(own.nbytes for own in lower)
+            if lower and self._readings.size <= _CACHE_BYTES:
+                self._readings.lower |= zip((new[row] for row in batch), lower, strict=True)
             self._on_step()
 
     def _items(self, ideas: Sequence[Idea]) -> torch.Tensor:
@@ -95,9 +105,13 @@ class Fitter:
 
     def _vectors(self, texts: list[str]) -> torch.Tensor:
         if not self._recipe.trained_share:
-            return torch.stack([self._frozen[text] for text in texts])
-        lower = [self._lower[text] for text in texts] if all(text in self._lower for text in texts) else None
-        return self.network.vectors([self._windows[text] for text in texts], lower)
+            return torch.stack([self._readings.vectors[text] for text in texts])
+        lower = (
+            [self._readings.lower[text] for text in texts]
+            if all(text in self._readings.lower for text in texts)
+            else None
+        )
+        return self.network.vectors([self._readings.windows[text] for text in texts], lower)
 
     def _fit_heads(self, forms: list[list[str]], labels: "_Labels") -> None:
         """A logistic regression on the frozen vectors. From heads of noise, a few labels would ruin the encoder."""
@@ -105,7 +119,7 @@ class Fitter:
             (row, text, n / len(own)) for row, own in enumerate(forms) for text, n in Counter(own).items()
         ]
         rows, texts, parts = map(list, zip(*shares, strict=True))
-        vectors = torch.stack([self._frozen[text] for text in texts])
+        vectors = torch.stack([self._readings.vectors[text] for text in texts])
         share = torch.tensor(parts, device=vectors.device)
         self.network.centre.copy_(vectors.mean(0))
         heads = self.network.heads
@@ -138,7 +152,7 @@ class Fitter:
             own.grad = torch.zeros_like(own)
         for epoch in range(epochs):
             texts = [own[random.integers(len(own))] for own in forms]
-            order = by_rough_length([len(self._windows[text]) for text in texts], random)
+            order = by_rough_length([len(self._readings.windows[text]) for text in texts], random)
             for step, batch in enumerate(shuffled_batches(order, per_epoch, random), epoch * per_epoch):
                 if rows := batch[self.team.own].tolist():
                     with self.team.precision():

@@ -3,6 +3,7 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
+from functools import lru_cache
 
 from ideameter.ratings.ideas import describe, open_table
 from ideameter.ratings.layout import holds_rated_texts
@@ -10,6 +11,7 @@ from ideameter.records.errors import InputError
 from ideameter.records.storage import Location, Place
 from ideameter.records.students import Row
 from ideameter.records.study import Study
+from ideameter.records.text import normalise
 from ideameter.tables.cells import BrokenCell, DateCell, listed
 from ideameter.tables.columns import find_columns, require_single
 from ideameter.tables.exports import name_key
@@ -80,16 +82,22 @@ def is_copy(row: Row) -> bool:
     return bool(row[ORIGIN] == "augmented")
 
 
+@lru_cache(4096)
+def plain(name: str) -> str:
+    """The form in which names of items and categories are compared."""
+    return normalise(name) or name
+
+
 def spell_alike(rows: Sequence[Row]) -> None:
-    """Give names that differ only in case their commonest spelling."""
+    """Give names that differ only in how they are typed their commonest spelling."""
     for column in ("item", "category"):
         spellings: dict[str, Counter[str]] = defaultdict(Counter)
         for row in rows:
             if row[column]:
-                spellings[row[column].casefold()][row[column]] += 1
+                spellings[plain(row[column])][row[column]] += 1
         usual = {key: max(sorted(own), key=own.__getitem__) for key, own in spellings.items()}
         for row in rows:
-            row[column] = row[column] and usual[row[column].casefold()]
+            row[column] = row[column] and usual[plain(row[column])]
 
 
 def _column(grid: Grid, names: Sequence[str]) -> int | None:

@@ -51,7 +51,7 @@ def augment_sheets(
     if not 1 <= copies <= _MOST_COPIES:
         raise InputError(f"There cannot be {copies} copies of each. Give --copies from 1 to {_MOST_COPIES}.")
     settings, folder = Study.load(study), Location.of(output)
-    originals, problems = find_originals(as_list(inputs), settings, folder)
+    originals = find_originals(as_list(inputs), settings, folder)
     classes = sorted({label for original in originals for label, _ in original.labels or ()})
     copier = Copier(folder, copies, seed, classes, settings.training.synonyms)
     hashed = cache(Location.sha256)
@@ -71,7 +71,7 @@ def augment_sheets(
 
     samples = _on_ray(copier, list(_jobs(originals)), work, address)
     made = samples.filter(pc.not_equal(samples["id"], samples["original_id"]))
-    problems += samples["problem"].drop_null().to_pylist()
+    problems = samples["problem"].drop_null().to_pylist()
     for problem in problems:
         log.warning("%s", problem)
     if not len(made):
@@ -82,7 +82,11 @@ def augment_sheets(
     if not any(original.ideas for original in originals):
         log.info("The pages came without texts. For those too, give the folder that `sheets read` writes.")
     card = AugmentedCard(
-        job_id=job_id, seed=seed, originals=len(originals), copies=len(made), problems=problems
+        job_id=job_id,
+        seed=seed,
+        originals=len(made["original_id"].unique()),
+        copies=len(made),
+        problems=problems,
     )
     write_tables(folder, samples, made, classes)
     page = contact_sheet(folder, samples, made, card, settings.data_note)

@@ -18,6 +18,7 @@ from ideameter.records.storage import Location, Place
 from ideameter.records.study import Study
 from ideameter.records.text import digest
 from ideameter.report.training import card_page
+from ideameter.sheets.drawings.card import DrawingCard
 from ideameter.tables.csv_output import write_csv
 
 log = logging.getLogger(__name__)
@@ -40,7 +41,7 @@ _PARTS = (
     "split",
 )
 
-Card = TypeVar("Card", ModelCard, CategoryCard)
+Card = TypeVar("Card", ModelCard, CategoryCard, DrawingCard)
 
 
 class Files(NamedTuple):

@@ -56,14 +56,11 @@ class Original:
     ideas: list[Row] = field(default_factory=list)
 
 
-def find_originals(
-    places: Sequence[Place], study: Study, output: Location
-) -> tuple[list[Original], list[str]]:
-    """Also gives a line for each file that cannot be read."""
+def find_originals(places: Sequence[Place], study: Study, output: Location) -> list[Original]:
     locations = [_checked(Location.of(place)) for place in places]
     with_labels = [place for place in locations if has_labels(place)]
     labelled = read_labels(locations) if with_labels else []
-    pages, problems, tables = [_from_labels(page, study) for page in labelled], [], []
+    pages, tables = [_from_labels(page, study) for page in labelled], []
     known = {page.image for page in labelled}
     for place in locations:
         files = [place]
@@ -79,10 +76,7 @@ def find_originals(
             tables.append(place)
         for file in (file for file in scans if file not in known and place not in with_labels):
             known.add(file)
-            try:
-                pages += _pages_of(file)
-            except InputError as error:
-                problems.append(str(error))
+            pages += _pages_of(file)
 
     originals = _with_texts(pages, tables, study) if tables else pages
     held_out = {
@@ -92,12 +86,12 @@ def find_originals(
         log.warning("Pages for validation or test, and copies, are left out: %s.", f"{len(held_out):,}")
     originals = [original for original in originals if original.file not in held_out]
     if not originals:
-        raise InputError(problems[0] if problems else _NOTHING)
+        raise InputError(_NOTHING)
     _name(originals)
     ideas = [idea for original in originals for idea in original.ideas]
     for idea, language in zip(ideas, languages_for(ideas), strict=True):
         idea["written_in"] = language
-    return originals, problems
+    return originals
 
 
 def _checked(place: Location) -> Location:
@@ -110,7 +104,10 @@ def _checked(place: Location) -> Location:
 
 
 def _pages_of(file: Location) -> list[Original]:
-    count = count_pages(file)
+    count = 1
+    # A file that cannot be read is named when its page is loaded, and its texts go on.
+    with suppress(InputError):
+        count = count_pages(file)
     return [Original(_stem(file.name) + f"_p{n}" * (count > 1), file, n) for n in range(1, count + 1)]
 
 
@@ -141,7 +138,7 @@ def _with_texts(pages: list[Original], tables: list[Location], study: Study) -> 
         name = (row["image"] or row["student_id"] or "").replace("\\", "/")
         named = by_name.get((name.rpartition("/")[2], number), [])
         if row["image"] and (file := _beside(files[row["source"]], name)).exists():
-            key = (file, number if (file, number) in by_file or not row["scan"] else 1)
+            key = (file, number if has_suffix(file, (".pdf", ".tif", ".tiff")) else 1)
             if key not in by_file:
                 own_name = _stem(row["scan"] or name) + f"_p{number}" * (number > 1)
                 originals.append(by_file.setdefault(key, Original(own_name, *key)))
@@ -150,7 +147,7 @@ def _with_texts(pages: list[Original], tables: list[Location], study: Study) -> 
             original = named[0]
         elif row["image"] or named:
             raise InputError(
-                f"{where}: {'several pages are' if named else 'no readable page is'} called {shown(name)}. In "
+                f"{where}: {'several pages are' if named else 'no page is'} called {shown(name)}. In "
                 "the column image, give the page's path from the table's folder, or leave the cell empty."
             )
         elif row["text"]:
