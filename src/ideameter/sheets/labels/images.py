@@ -26,6 +26,10 @@ def page_name(path: str) -> str:
     return _ROBOFLOW_SUFFIX.sub("", PurePosixPath(path).stem)
 
 
+def name_before_upload(path: str) -> str:
+    return unquote(_LABEL_STUDIO_PREFIX.sub("", page_name(path)))
+
+
 class Images:
     def __init__(self, files: Iterable[Location]) -> None:
         self._exact: dict[str, list[Location]] = defaultdict(list)
@@ -48,7 +52,7 @@ class Images:
         best = [file for file, fit in zip(found, fits, strict=True) if fit == max(fits)]
         if len({file.sha256() for file in best} if best[1:] else best) > 1:
             raise InputError(
-                f"{path}: these labels fit both {best[0]} and {best[-1]}. Leave out the image that was not labelled."
+                f"{path}: these labels fit both {best[0]} and {best[-1]}. Leave out the unlabelled one."
             )
         return best[0]
 

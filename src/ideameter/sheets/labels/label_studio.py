@@ -53,9 +53,9 @@ def _image_path(fields: dict[str, Any]) -> str:
     paths = []
     for value in fields.values():
         if isinstance(value, str):
-            address = urlsplit(value.replace("\\", "/"))
+            address = urlsplit(value)
             paths += [*parse_qs(address.query).get("d", []), unquote(address.path), value]
-    return [path for path in paths if path.lower().endswith(PAGE_SUFFIXES)][0]  # noqa: RUF015
+    return [path.replace("\\", "/") for path in paths if path.lower().endswith(PAGE_SUFFIXES)][0]  # noqa: RUF015
 
 
 def _full_regions(task: dict[str, Any]) -> list[Region] | None:

@@ -138,7 +138,8 @@ def _names_for(file: Location, lists: dict[Location, dict[int, str]]) -> dict[in
     """Exports in neighbouring folders each number their classes in their own way."""
     if not lists:
         raise InputError(
-            f"{file.parent}: these labels have no class names. Put classes.txt (a name a line) or data.yaml beside them."
+            f"{file.parent}: these labels have no class names. Put classes.txt (a name a line) or "
+            "data.yaml beside them."
         )
 
     def nearness(own: Location) -> tuple[int, int]:
@@ -148,7 +149,5 @@ def _names_for(file: Location, lists: dict[Location, dict[int, str]]) -> dict[in
     first, *others = sorted(lists, key=nearness, reverse=True)
     for other in others:
         if nearness(other) == nearness(first) and lists[other] != lists[first]:
-            raise InputError(
-                f"{first} and {other} name the classes differently. Remove the one that is out of date."
-            )
+            raise InputError(f"{first} and {other} name the classes differently. Remove the outdated one.")
     return lists[first]

@@ -1,0 +1,83 @@
+"""What `card.json` says about a trained drawing model. Needs none of the libraries for sheets."""
+
+from typing import ClassVar, Literal
+
+from pydantic import BaseModel
+
+from ideameter.categories.card import Method, Trial
+from ideameter.records.formats import Stored
+from ideameter.records.manifest import EncoderSpec
+from ideameter.selftraining import Round
+
+DETECTOR_FILE, ENCODER_FILE, CLASSIFIER_FILE = "detector.onnx", "encoder.onnx", "classifier.safetensors"
+DEFAULT_ENCODER = "facebook/dinov2-small"
+DEFAULT_STEPS = 400
+
+
+class Recipe(BaseModel):
+    encoder: EncoderSpec
+    #: Of the detector's training.
+    steps: int
+    #: For pseudo-labels.
+    thresholds: list[float]
+    seed: int
+
+
+class Finding(BaseModel):
+    """A found box is right where its intersection over union with a labelled one is at least a half."""
+
+    drawings: int
+    found: int
+    right: int
+
+    @property
+    def precision(self) -> float | None:
+        return self.right / self.found if self.found else None
+
+    @property
+    def recall(self) -> float | None:
+        return self.right / self.drawings if self.drawings else None
+
+    @property
+    def f1(self) -> float:
+        return 2 * self.right / max(self.drawings + self.found, 1)
+
+
+class Agreement(BaseModel):
+    """The test drawings that got the right label from their caption, from their lines, and from both."""
+
+    #: For each page: its drawings, and those right by text, by image and by both.
+    pages: list[tuple[int, int, int, int]] = []
+    captioned: int = 0
+    #: Why this was not measured.
+    problem: str | None = None
+
+
+class DrawingCard(Stored):
+    file_name: ClassVar[str] = "card.json"
+    remedy: ClassVar[str] = (
+        "Give a folder that `ideameter sheets train` wrote; if that was interrupted, repeat the command."
+    )
+
+    kind: Literal["drawings"] = "drawings"
+    #: A hash of the data and the settings.
+    job_id: str
+    created: str
+    versions: dict[str, str]
+    recipe: Recipe
+    #: The training drawings of each label, in the classifier's order.
+    labels: dict[str, int]
+    #: Those that the training pages named.
+    items: list[str]
+    #: Numbers of pages: train, validation, test, unlabelled and left out.
+    pages: dict[str, int]
+    #: The detector's confidence from which something counts as a drawing.
+    least_confidence: float
+    #: For validation and test.
+    finding: dict[str, Finding]
+    #: A method is absent where it had nothing to add.
+    methods: dict[Method, Trial]
+    kept: Method
+    rounds: list[Round]
+    agreement: Agreement = Agreement()
+    limits: list[str]

@@ -1,0 +1,152 @@
+"""Training pages made ready: aligned, without the print, and with their boxes carried along."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from hashlib import sha256
+from typing import Any, NamedTuple
+
+import cv2
+import numpy as np
+from pydantic import BaseModel
+
+from ideameter.records.errors import InputError
+from ideameter.records.storage import Location
+from ideameter.records.study import Study
+from ideameter.records.text import digest
+from ideameter.sheets.batch.names import FileNames, NoOwnerError
+from ideameter.sheets.cleaning import CleanPage, PageCleaner
+from ideameter.sheets.drawings.crops import lifted
+from ideameter.sheets.geometry import bounds, corners, mapped
+from ideameter.sheets.labels import LabelledPage
+from ideameter.sheets.labels.images import name_before_upload
+from ideameter.sheets.marks import Box, Gray
+from ideameter.sheets.scans import count_pages, load_page
+
+_PAGES_IN_A_JOB = 8
+
+
+class Source(NamedTuple):
+    """A page of one of the user's files."""
+
+    name: str
+    file: Location
+    number: int
+    labelled: LabelledPage | None
+
+
+class Mark(NamedTuple):
+    label: str
+    #: False where the label only says that something is drawn.
+    is_named: bool
+    #: In pixels of the page's ink.
+    box: Box
+
+
+class Page(BaseModel):
+    #: Its place among the sources.
+    position: int
+    source: str
+    number: int
+    is_labelled: bool
+    #: train, validation, test or unlabelled. "" until it is settled, and for a page that is left out.
+    split: str = ""
+    #: Why it is left out.
+    problem: str | None = None
+    #: Pages that share one of these belong together: their student, their original, or their very pixels.
+    ties: list[str] = []
+    item: str | None = None
+    language: str = ""
+    marks: list[Mark] = []
+
+
+@dataclass(frozen=True)
+class PageStore:
+    folder: Location
+
+    def has(self, position: int) -> bool:
+        with suppress(OSError, ValueError):
+            return bool(self.page(position))
+        return False
+
+    def page(self, position: int) -> Page:
+        return Page(**(self.folder / f"{position}.json").read_json())
+
+    def ink(self, page: Page) -> Gray:
+        content = np.frombuffer((self.folder / f"{page.position}.png").read_bytes(), np.uint8)
+        return np.asarray(cv2.imdecode(content, cv2.IMREAD_GRAYSCALE))
+
+    def keep(self, page: Page, ink: Gray | None) -> None:
+        if ink is not None:
+            (self.folder / f"{page.position}.png").write_bytes(cv2.imencode(".png", ink)[1].tobytes())
+        (self.folder / f"{page.position}.json").write_json(page.model_dump())
+
+
+@dataclass(frozen=True)
+class Preparation:
+    """A step whose jobs each prepare a few pages."""
+
+    sources: Sequence[Source]
+    study: Study
+    store: PageStore
+
+    def waiting(self) -> list[int]:
+        undone = (position for position in range(len(self.sources)) if not self.store.has(position))
+        return sorted({position // _PAGES_IN_A_JOB for position in undone})
+
+    def __call__(self, job: int) -> Counter[tuple[Any, ...]]:
+        cleaner, first = PageCleaner(self.study), job * _PAGES_IN_A_JOB
+        for position, source in enumerate(self.sources[first : first + _PAGES_IN_A_JOB], first):
+            page = Page(
+                position=position, source=source.name, number=source.number, is_labelled=bool(source.labelled)
+            )
+            try:
+                self.store.keep(*self._prepared(page, source, cleaner))
+            except _UnusableError as error:
+                self.store.keep(page.model_copy(update={"problem": str(error)}), None)
+        return Counter()
+
+    def _prepared(self, page: Page, source: Source, cleaner: PageCleaner) -> tuple[Page, Gray]:
+        raw = _loaded(source)
+        clean = cleaner.clean(raw)
+        if clean.problem:
+            raise _UnusableError(clean.problem)
+        if source.labelled:
+            page.marks = list(_carried(source.labelled, raw, clean))
+            page.split = source.labelled.split or ""
+        page.ties = [sha256(raw.tobytes()).hexdigest(), self._owner(source, clean)]
+        page.item, page.language = clean.item, clean.language
+        return page, clean.ink
+
+    def _owner(self, source: Source, clean: CleanPage) -> str:
+        """A child's hand is the same in every wave."""
+        if clean.sheet:
+            return digest(clean.sheet.school, clean.sheet.student_id)
+        name = name_before_upload(source.file.name)
+        with suppress(NoOwnerError):
+            name = FileNames(self.study, []).owner(f"{name}.png", clean.item, stray=False).student_id
+        return digest("", name)
+
+
+class _UnusableError(Exception):
+    """Why a page is left out."""
+
+
+def _loaded(source: Source) -> Gray:
+    try:
+        if source.labelled and count_pages(source.file) > 1:
+            raise _UnusableError("The file has several pages, and its labels do not say which they are for.")
+        return load_page(source.file, source.number)
+    except InputError as error:
+        raise _UnusableError(str(error)) from error
+
+
+def _carried(labelled: LabelledPage, raw: Gray, clean: CleanPage) -> Iterator[Mark]:
+    for own in (own for own in labelled.boxes if own.is_drawing):
+        crop = lifted(clean.ink, bounds(mapped(corners(own.box) * raw.shape[::-1], clean.matrix)))
+        if crop is None:
+            raise _UnusableError(
+                f"The box of {own.label} holds no added ink. Check that the labels were made on this very image."
+            )
+        yield Mark(own.label, own.thing is not None, crop.box)
