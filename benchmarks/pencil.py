@@ -1,6 +1,6 @@
 """Real pencil on a printed figure: is the figure found and removed, and is the children's ink kept?
 
-python -m benchmarks.pencil [--pictures FOLDER] [--text]
+python -m benchmarks.pencil [--pictures FOLDER] [--among]
 
 No one has marked the ink in these scans, so it is told from the raw scan alone: a pixel is ink if it is darker than
 grey 200. The figure's place is the product's, and the pictures are there to check it by eye.
@@ -71,9 +71,9 @@ def main():
             cv2.imwrite(str(arguments.pictures / f"{label['file']}.png"), picture(raw, page))
     added, kept, bare, left = np.transpose(counts)
     print(
-        f"Right figure on {len(counts)} of {len(labels)}; {1 - left.sum() / bare.sum():.2%} of it removed. Ink kept: "
-        f"{kept.sum() / added.sum():.1%} of all, {(kept / added).mean():.1%} a scan, {(kept / added).min():.1%} at "
-        f"least. {seconds / len(labels):.2f} CPU-seconds a scan."
+        f"Right figure on {len(counts)} of {len(labels)}; {1 - left.sum() / bare.sum():.2%} of it removed. "
+        f"Ink kept: {kept.sum() / added.sum():.1%} of all, {(kept / added).mean():.1%} a scan, "
+        f"{(kept / added).min():.1%} at least. {seconds / len(labels):.2f} CPU-seconds a scan."
     )
 
 

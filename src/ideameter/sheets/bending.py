@@ -5,6 +5,7 @@ field. A tile with one straight line knows its shift only across that line, so e
 """
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import cv2
 import numpy as np
@@ -15,15 +16,31 @@ from ideameter.sheets.geometry import Points, around, bounds, resized, square
 from ideameter.sheets.marks import Gray
 
 _MOST_TILES = 70
-#: For each pass: the reduction of the images, a tile's side and the reach of its search in reduced pixels, and
-#: the standard deviations of the shifts that are expected in successive rounds.
-_PASSES = ((4, 24, 8, (5, 2.5, 1.2)), (1, 48, 4, (2.5, 1.5)))
 #: Turns a correlation into a log-likelihood.
-_SHARPNESS = 30
-_LEAST_CORRELATION = 0.3
+_SHARPNESS = 45
+#: A match's least score, and the weight in it of how much of the tile lies on ink.
+_LEAST_SCORE, _COVER = 0.5, 0.7
+#: The darkness that counts for nothing, and the further darkness that counts half.
+_GRAIN, _HALF_DARK = 6, 12
 #: The field's broad and fine parts: their size in pixels, and their range as a share of the print's diagonal.
 _WAVES = ((14, 0.35), (2, 0.1))
+#: In squared standard deviations.
+_OUTLIER = 6
 _GRID = 32
+
+
+class Pass(NamedTuple):
+    """One search of all tiles, on images that are this many times smaller. Lengths are in their pixels."""
+
+    reduction: int
+    side: int
+    reach: int
+    #: The standard deviation of the shifts that are expected, in each round.
+    spreads: tuple[float, ...]
+
+
+#: These reach 5 mm and 0.7 mm.
+COARSE, FINE = Pass(2, 48, 15, (10, 5, 2.5)), Pass(1, 48, 4, (2.5, 1.5))
 
 
 @dataclass(frozen=True)
@@ -58,13 +75,12 @@ def strokes_of(dark: Gray) -> Gray:
     return np.asarray(cv2.morphologyEx(dark, cv2.MORPH_TOPHAT, square(15)))
 
 
-def fit_field(printed: Gray, page: Gray, *, is_close: bool) -> Field:
-    """Both images give darkness. They agree to within 5 mm or, if they are close, to within a few pixels."""
+def fit_field(printed: Gray, page: Gray, passes: tuple[Pass, ...]) -> Field:
+    """Both images give darkness, and have the same shape."""
     field = Field(np.zeros((0, 2)), np.zeros((0, 2)), 1)
-    for reduction, side, reach, spreads in _PASSES[is_close:]:
-        wanted, seen = (
-            cv2.GaussianBlur(resized(image, 1 / reduction), (3, 3), 0.8) for image in (printed, page)
-        )
+    images = _levelled(printed), _levelled(page)
+    for reduction, side, reach, spreads in passes:
+        wanted, seen = (cv2.GaussianBlur(resized(image, 1 / reduction), (3, 3), 0.6) for image in images)
         origins = _tiles(wanted, side)
         if not len(origins):
             continue
@@ -73,7 +89,7 @@ def fit_field(printed: Gray, page: Gray, *, is_close: bool) -> Field:
         scores = np.array(
             [_scores(wanted, seen, *pair, side, reach) for pair in zip(origins, starts, strict=True)]
         )
-        matched = scores.max(axis=1) > _LEAST_CORRELATION
+        matched = scores.max(axis=1) > _LEAST_SCORE
         if not matched.any():
             continue
         steps = np.dstack(np.meshgrid(*[np.arange(-reach, reach + 1)] * 2)).reshape(-1, 2)
@@ -81,6 +97,12 @@ def fit_field(printed: Gray, page: Gray, *, is_close: bool) -> Field:
         for spread in spreads:
             field = _refitted(field, centres[matched], shifts, scores[matched], spread * reduction, reduction)
     return field
+
+
+def _levelled(dark: Gray) -> Gray:
+    """With faint lines nearly as strong as bold ones, or a pen stroke would outbid the print."""
+    levels = np.maximum(np.arange(256) - _GRAIN, 0)
+    return np.asarray(cv2.LUT(strokes_of(dark), (255 * levels / (levels + _HALF_DARK)).astype(np.uint8)))
 
 
 def _tiles(printed: Gray, side: int) -> NDArray[np.int_]:
@@ -98,7 +120,13 @@ def _scores(wanted: Gray, seen: Gray, origin: Points, start: Points, side: int, 
     x, y = origin
     centre = origin + start + (side - 1) / 2
     window = cv2.getRectSubPix(seen, (side + 2 * reach,) * 2, tuple(centre))
-    return np.ravel(cv2.matchTemplate(window, wanted[y : y + side, x : x + side], cv2.TM_CCOEFF_NORMED))
+    tile = wanted[y : y + side, x : x + side]
+    # Writing on a line correlates with it better than the line itself does, but covers less of it.
+    cover = cv2.matchTemplate(window, tile, cv2.TM_CCORR)
+    likeness = cv2.matchTemplate(window, tile, cv2.TM_CCOEFF_NORMED)
+    return np.ravel(
+        _COVER * cover / max(cover.max(), 1) * min(2 * likeness.max(), 1) + (1 - _COVER) * likeness
+    )
 
 
 def _refitted(
@@ -118,7 +146,16 @@ def _refitted(
     diagonal = max(float(np.hypot(box.width, box.height)), 300)
     count = len(centres)
     system = np.kron(_covariance(centres, centres, diagonal), np.eye(2))
-    system.reshape(count, 2, count, 2)[np.arange(count), :, np.arange(count)] += noise
+    diagonal_blocks = np.arange(count), slice(None), np.arange(count)
+    system.reshape(count, 2, count, 2)[diagonal_blocks] += noise
+    # A tile that the others contradict has matched ink: its leave-one-out error widens its covariance.
+    inverse = np.linalg.inv(system)
+    weights = (inverse @ means.ravel()).reshape(-1, 2, 1)
+    errors = np.linalg.solve(inverse.reshape(count, 2, count, 2)[diagonal_blocks], weights)
+    is_outlier = (errors * weights).sum(axis=1, keepdims=True) > _OUTLIER
+    system.reshape(count, 2, count, 2)[diagonal_blocks] += (
+        is_outlier * 10 * errors @ errors.transpose(0, 2, 1)
+    )
     return Field(centres, np.linalg.solve(system, means.ravel()).reshape(-1, 2), diagonal)
 
 

@@ -12,7 +12,7 @@ from ideameter.records.study import Item, Study
 from ideameter.sheets import codes
 from ideameter.sheets.alignment import Placement, codes_on, sight_marks
 from ideameter.sheets.codes import Code, Layout, SheetId
-from ideameter.sheets.framing import framing
+from ideameter.sheets.framing import framed
 from ideameter.sheets.geometry import BAND, PER_MM, Matrix, Paper, warped
 from ideameter.sheets.light import flattened
 from ideameter.sheets.marks import Box, Gray
@@ -23,6 +23,8 @@ from ideameter.sheets.stationery import Stationery
 from ideameter.sheets.template import Pictures, Template
 from ideameter.tables.cells import shown
 
+#: OpenCV takes a smaller array for a scalar.
+_LEAST_SIDE = 8
 _AGAIN = "Scan or photograph it again"
 _SEVERAL = f"The picture shows more than one sheet. {_AGAIN}, alone."
 _UNALIGNED = f"Too few of the sheet's six marks show to align it. {_AGAIN}, whole, flat and not mirrored."
@@ -66,18 +68,20 @@ class PageCleaner:
         self._template = lru_cache(maxsize=16)(self._our_template)
 
     def clean(self, raw: Gray) -> CleanPage:
+        if min(raw.shape) < _LEAST_SIDE:
+            raw = np.pad(raw, (0, _LEAST_SIDE), mode="edge")
         sighting = sight_marks(raw)
         if sighting.placement:
             return self._ours(raw, sighting.placement)
-        matrix, shape = framing(raw)
-        gray = flattened(warped(raw, matrix, shape))
+        paper, matrix = framed(raw)
+        gray = flattened(paper)
         found = codes.codes_in(raw)
         if found or sighting.marks > 1:
             page = CleanPage(gray, np.full_like(gray, 255), matrix, problem=_UNALIGNED)
             if sighting.is_crowded or len(found) > 1:
                 return replace(page, problem=_SEVERAL)
             return _named(page, found.pop().sheet) if found else page
-        known = self._recogniser.recognise(raw, gray, matrix)
+        known = self._recogniser.recognise(gray, matrix)
         if known is None:
             return CleanPage(gray, added_ink(without_rulings(~gray)), matrix)
         page = _cleaned(raw, known.matrix, known.overlay, aligned=known.is_aligned)

@@ -6,14 +6,14 @@ import cv2
 import numpy as np
 
 from ideameter.sheets.bending import strokes_of
-from ideameter.sheets.geometry import around, disc, line, square
+from ideameter.sheets.geometry import around, line, square
 from ideameter.sheets.light import connected_to
 from ideameter.sheets.marks import Gray
 
 _BLURS = (0.5, 0.9, 1.3, 1.8, 2.4)
 #: The widest gap that is closed where a stroke crossed a printed line.
 _BRIDGE = 15
-_CELL = 40
+_CELL, _PALE = 40, 40
 _SAMPLE = 200
 
 
@@ -32,7 +32,13 @@ def missing_print(printed: Gray, page: Gray) -> float:
 def shade_of(printed: Gray, page: Gray) -> Gray:
     """The darkest that each pixel can be from print alone, given this page's blur and contrast."""
     blur, gain = _blur_and_gain(printed, page)
-    model = cv2.dilate(cv2.GaussianBlur(printed, (0, 0), blur), square(3))
+    strokes = strokes_of(printed)
+    areas = cv2.subtract(printed, strokes)
+    if areas.any():
+        # Flattening takes a pale area for a shadow, and then nothing of it is left to erase.
+        shown = cv2.dilate(cv2.morphologyEx(page, cv2.MORPH_OPEN, square(13)), square(17))
+        areas = cv2.min(areas, shown | cv2.compare(areas, _PALE, cv2.CMP_GT))
+    model = cv2.dilate(cv2.GaussianBlur(cv2.add(strokes, areas), (0, 0), blur), square(3))
     levels = np.arange(256) * gain
     return np.asarray(
         cv2.LUT(model, np.where(levels > 4, 1.35 * levels + 25, 0).clip(0, 255).astype(np.uint8))
@@ -45,7 +51,8 @@ def erased(page: Gray, shade: Gray) -> Gray:
     ink = page & cv2.compare(page, shade, cv2.CMP_GT)
     zone = cv2.compare(shade, 0, cv2.CMP_GT)
     # What is left along the print is its own fringe, unless it leads away from there or is clearly darker.
-    apart = ~cv2.dilate(zone, disc(2)) | cv2.compare(ink, cv2.add(shade, 90), cv2.CMP_GT)
+    edges = cv2.compare(cv2.morphologyEx(shade, cv2.MORPH_GRADIENT, square(5)), 20, cv2.CMP_GT)
+    apart = ~edges | cv2.compare(ink, cv2.add(shade, 90), cv2.CMP_GT)
     seeds = cv2.erode(ink & apart, square(2))
     ink &= connected_to(seeds, ink)
     window = around(cv2.dilate(ink, square(_BRIDGE)) & zone, _BRIDGE)

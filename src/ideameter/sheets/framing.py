@@ -3,7 +3,7 @@
 import cv2
 import numpy as np
 
-from ideameter.sheets.geometry import LONG_SIDE, Matrix, Points, at_most, corners, scaling, square
+from ideameter.sheets.geometry import LONG_SIDE, Matrix, Points, at_most, corners, scaling, square, warped
 from ideameter.sheets.marks import Box, Gray
 
 _SMALL_SIDE = 240
@@ -11,18 +11,19 @@ _SMALL_SIDE = 240
 _LEAST_PAPER, _DESK = 0.3, 0.9
 
 
-def framing(image: Gray) -> tuple[Matrix, tuple[int, int]]:
-    """The map from an image to its page, and the page's shape. Without a clear outline, all is kept."""
+def framed(image: Gray) -> tuple[Gray, Matrix]:
+    """The paper seen from straight above, and the map to it. Without a clear outline, all is kept."""
     outline = _outline(image)
     if outline is None:
-        zoom = min(LONG_SIDE / max(image.shape), 1)
-        return scaling(zoom), (max(round(zoom * image.shape[0]), 1), max(round(zoom * image.shape[1]), 1))
+        return at_most(image, LONG_SIDE), scaling(min(LONG_SIDE / max(image.shape), 1))
     sides = np.linalg.norm(outline - np.roll(outline, -1, axis=0), axis=1)
     size = (sides[:2] + sides[2:]) / 2
     width, height = np.rint(size * min(LONG_SIDE / size.max(), 1)).astype(int).tolist()
     target = corners(Box(0, 0, width, height))
-    matrix = cv2.getPerspectiveTransform(outline.astype(np.float32), target.astype(np.float32))
-    return np.asarray(matrix, float), (height, width)
+    matrix = np.asarray(
+        cv2.getPerspectiveTransform(outline.astype(np.float32), target.astype(np.float32)), float
+    )
+    return warped(image, matrix, (height, width)), matrix
 
 
 def _outline(image: Gray) -> Points | None:

@@ -42,7 +42,8 @@ def flattened(page: Gray) -> Gray:
 def evenly_lit(blank: Gray) -> Gray:
     """For a blank sheet, whose shaded boxes and pictures must all stay."""
     paper = cv2.morphologyEx(resized(blank, 1 / _REDUCTION), cv2.MORPH_CLOSE, square(_FAR))
-    return np.asarray(cv2.divide(blank, cv2.resize(paper, blank.shape[::-1]), scale=260))
+    lit = cv2.divide(blank, cv2.resize(paper, blank.shape[::-1]), scale=255)
+    return np.asarray(lit | cv2.compare(cv2.blur(lit, (3, 3)), 255 * (1 - _TRACE), cv2.CMP_GT))
 
 
 def connected_to(seeds: Gray, mask: Gray) -> Gray:

@@ -1,22 +1,28 @@
 """Finds a school's own sheet in a page without marks, by the corners of its print."""
 
+from collections import defaultdict
+from itertools import zip_longest
 from typing import NamedTuple
 
 import cv2
 import numpy as np
+from numpy.typing import NDArray
 
-from ideameter.sheets.geometry import Matrix, Points, corners, frame_of, mapped, resized
+from ideameter.sheets.bending import Pass, fit_field
+from ideameter.sheets.geometry import Matrix, Points, corners, frame_of, mapped, resized, scaling, warped
 from ideameter.sheets.marks import Gray
 
-_SIDE, _FEATURES = 1100, 2000
+_SIDE, _FEATURES, _CELL = 1100, 1500, 100
 _FEWEST_MATCHES = 15
 #: In pixels of the template.
 _SLACK = 8
+#: On quarter-size images, this reaches 14 mm.
+_WIDE, _REFINEMENTS = Pass(2, 16, 10, (6, 3, 1.5)), 4
 
 
 class Features(NamedTuple):
     points: Points
-    descriptors: Gray
+    descriptors: NDArray[np.float32]
 
 
 class Match(NamedTuple):
@@ -27,12 +33,18 @@ class Match(NamedTuple):
 
 def features_of(page: Gray) -> Features:
     zoom = _SIDE / max(page.shape)
-    finder = cv2.ORB.create(_FEATURES, nlevels=5, edgeThreshold=16)
+    finder = cv2.ORB.create(4 * _FEATURES, nlevels=5, edgeThreshold=16)
     small = resized(page, zoom)
-    keys, descriptors = finder.detectAndCompute(small, None) if min(small.shape) > 32 else ((), None)
+    cells = defaultdict(list)
+    for key in sorted(finder.detect(small) if min(small.shape) > 32 else (), key=lambda key: -key.response):
+        cells[key.pt[0] // _CELL, key.pt[1] // _CELL].append(key)
+    # Each part of the page has its turn, or a bold heading would take all.
+    spread = [key for rank in zip_longest(*cells.values()) for key in rank if key]
+    keys, descriptors = finder.compute(small, spread[:_FEATURES])
     if not keys:
-        return Features(np.zeros((0, 2)), np.zeros((0, 32), np.uint8))
-    return Features(np.array([key.pt for key in keys]) / zoom, np.asarray(descriptors))
+        return Features(np.zeros((0, 2)), np.zeros((0, 256), np.float32))
+    bits = np.unpackbits(np.asarray(descriptors, np.uint8), axis=1).astype(np.float32)
+    return Features(np.array([key.pt for key in keys]) / zoom, 2 * bits - 1)
 
 
 def matches(page: Features, template: Features, blank: Gray) -> list[Match]:
@@ -43,8 +55,12 @@ def matches(page: Features, template: Features, blank: Gray) -> list[Match]:
     """
     if min(len(page.points), len(template.points)) < _FEWEST_MATCHES:
         return []
-    nearest = cv2.BFMatcher(cv2.NORM_HAMMING).knnMatch(template.descriptors, page.descriptors, k=2)
-    pairs = np.array([(a.queryIdx, a.trainIdx) for a, b in nearest if a.distance < 0.85 * b.distance])
+    # With bits as ±1, one product gives all Hamming distances, several times faster than OpenCV's matcher.
+    distances = template.descriptors.shape[1] - template.descriptors @ page.descriptors.T
+    rows, nearest = np.arange(len(distances)), distances.argmin(axis=1)
+    least = distances[rows, nearest]
+    distances[rows, nearest] = np.inf
+    pairs = np.column_stack([rows, nearest])[least < 0.85 * distances.min(axis=1)]
     if len(pairs) < _FEWEST_MATCHES:
         return []
     wanted, seen = template.points[pairs[:, 0]], page.points[pairs[:, 1]]
@@ -59,6 +75,23 @@ def matches(page: Features, template: Features, blank: Gray) -> list[Match]:
             if (count := len(np.unique(pairs[agree, 1]))) >= _FEWEST_MATCHES and _is_a_view(whole, blank):
                 found.append(Match(round(weight * count), whole))
     return sorted(found, key=lambda match: -match.agreeing)
+
+
+def refined(matrix: Matrix, page: Gray, blank: Gray) -> Matrix:
+    """Corners lie mostly in the text. Frames and lines then pull the rest of the sheet into place."""
+    printed, dark = (resized(~image, 0.25) for image in (blank, page))
+    frame = corners(frame_of(printed))
+    small = scaling(0.25) @ matrix @ scaling(4)
+    for _ in range(_REFINEMENTS):
+        field = fit_field(printed, warped(dark, small, printed.shape), (_WIDE,))
+        if not len(field.centres):
+            break
+        shifts = field.at(points := np.vstack([field.centres, frame]))
+        correction, _ = cv2.findHomography(points + shifts, points)
+        if correction is None or np.abs(shifts).max() < 1.5:
+            break
+        small = correction @ small
+    return scaling(4) @ small @ scaling(0.25)
 
 
 def _is_a_view(matrix: Matrix, blank: Gray) -> bool:

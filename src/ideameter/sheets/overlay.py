@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from ideameter.sheets.bending import Field, fit_field
+from ideameter.sheets.bending import COARSE, FINE, Field, fit_field
 from ideameter.sheets.erasing import erased, missing_print, shade_of
 from ideameter.sheets.geometry import PER_MM, Matrix, around, corners, frame_of, mapped
 from ideameter.sheets.light import strengthened
@@ -13,7 +13,7 @@ from ideameter.sheets.marks import Box, Gray
 from ideameter.sheets.template import Template
 
 #: The most of the print that may be absent from a page, and of the answer space that may be out of the picture.
-_MOST_MISSING, _MOST_CUT_OFF = 0.12, 0.04
+_MOST_MISSING, _MOST_CUT_OFF = 0.1, 0.04
 #: The paper's edge and the desk show within this margin, as a share of the page's longer side.
 _RIM, _OUTSKIRTS = 0.006, 0.03
 _EDGE_POINTS, _PRINT_MARGIN = 12, 24
@@ -45,7 +45,7 @@ class Overlay:
 def overlaid(template: Template, gray: Gray, *, is_close: bool = False) -> Overlay:
     """`gray` is flattened, and roughly aligned with the template."""
     blank, dark = ~template.blank, ~gray
-    field = fit_field(blank, dark, is_close=is_close)
+    field = fit_field(blank, dark, (FINE,) if is_close else (COARSE, FINE))
     for box in template.unread:
         box.crop(blank)[:] = 0
     printed = field.moved(blank)

@@ -1,6 +1,5 @@
 """Which of a study's own sheets or figures a page without a code shows, if any."""
 
-from collections.abc import Iterator
 from functools import cached_property
 from typing import NamedTuple
 
@@ -19,20 +18,23 @@ from ideameter.sheets.geometry import (
     frame_of,
     mapped,
     resized,
-    warped,
 )
-from ideameter.sheets.light import flattened
 from ideameter.sheets.marks import Box, Gray
-from ideameter.sheets.matching import Features, features_of, matches
+from ideameter.sheets.matching import Features, features_of, matches, refined
 from ideameter.sheets.outlines import Outline
 from ideameter.sheets.overlay import Overlay, overlaid
 from ideameter.sheets.template import Pictures, Template
 
 #: A template of this shape is a whole sheet, unless it covers less than this share of the page.
 _PAPER_SHAPES, _LEAST_COVER = (1.25, 1.7), 0.3
-_FIGURE_SIDE = 700
-#: A template with at least this share of the best one's matching corners is laid over the page too.
-_RIVAL = 0.5
+_FIGURE_SIDE, _RIM = 700, 20
+#: A sheet with more corners than this is found by them or not at all.
+_BARE = 600
+#: A template with this share of the best one's matching corners is laid over the page too; the second applies
+#: once a template fits.
+_RIVAL, _CLOSE_RIVAL = 0.4, 0.85
+#: A share of missing print that noise explains.
+_NOTHING = 0.01
 #: A page with this many corners of a template is that sheet, even where the rest does not fit.
 _UNMISTAKABLE = 80
 
@@ -59,6 +61,9 @@ class _Blank:
             if self.is_sheet
             else at_most(picture, _FIGURE_SIDE)
         )
+        if self.is_sheet:
+            # A scanned blank has edges that no other copy shares.
+            sized = np.pad(sized[_RIM:-_RIM, _RIM:-_RIM], _RIM, mode="maximum")
         self.template = Template.of_own(sized, item)
         self.features: Features = features_of(self.template.blank)
 
@@ -73,6 +78,16 @@ class _Blank:
             languages.pop() if len(languages) == 1 else "",
         )
         return Recognition(item, self.sheets[0].page, language, matrix, overlay, is_aligned)
+
+    def under(self, gray: Gray, framing: Matrix, matrix: Matrix) -> Recognition:
+        """`matrix` maps the page to this blank."""
+        blank, place = self.template.blank, np.asarray(np.linalg.inv(matrix), float)
+        outline = mapped(corners(frame_of(blank)), place).astype(np.float32)
+        if not self.is_sheet or cv2.contourArea(outline) < _LEAST_COVER * gray.size:
+            return self.on_page(gray, framing, place)
+        matrix = refined(matrix, gray, blank)
+        aligned = cv2.warpPerspective(gray, matrix, blank.shape[::-1], borderValue=(255,))
+        return self.recognised(matrix @ framing, overlaid(self.template, aligned), is_aligned=True)
 
     def on_page(self, gray: Gray, framing: Matrix, place: Matrix, *, is_close: bool = False) -> Recognition:
         blank = self.template.blank
@@ -97,44 +112,36 @@ class Recogniser:
                         blanks[key] = _Blank(sheet, item, picture)
         self._blanks = list(blanks.values())
 
-    def recognise(self, raw: Gray, gray: Gray, framing: Matrix) -> Recognition | None:
+    def recognise(self, gray: Gray, framing: Matrix) -> Recognition | None:
         """`gray` is the flattened page, to which `framing` maps the raw one."""
-        if not self._blanks:
-            return None
-        tried = list(self._by_corners(raw, gray, framing))
-        if whole := [found for _, found in tried if found.overlay.is_whole]:
-            # Sheets with one letterhead differ in little, and one may hold all of another's print.
-            least = min(found.overlay.missing for found in whole)
-            closest = [found for found in whole if found.overlay.missing <= least + 0.005]
-            return max(closest, key=lambda found: found.overlay.printed.mean())
-        if tried and tried[0][0] >= _UNMISTAKABLE:
-            return min((found for _, found in tried), key=lambda found: found.overlay.missing)
-        return self._by_outline(gray, framing)
+        return (self._by_corners(gray, framing) or self._by_outline(gray, framing)) if self._blanks else None
 
-    def _by_corners(self, raw: Gray, gray: Gray, framing: Matrix) -> Iterator[tuple[int, Recognition]]:
+    def _by_corners(self, gray: Gray, framing: Matrix) -> Recognition | None:
         seen = features_of(gray)
         found = [(own, b) for b in self._blanks if (own := matches(seen, b.features, b.template.blank))]
+        if not found:
+            return None
         found.sort(key=lambda pair: -pair[0][0].agreeing)
+        most = found[0][0][0].agreeing
+        tried: list[Recognition] = []
         for own, blank in found:
-            if own[0].agreeing < _RIVAL * found[0][0][0].agreeing:
-                break
-            for match in own:
-                place, empty = np.linalg.inv(match.matrix), blank.template.blank
-                cover = (
-                    cv2.contourArea(mapped(corners(frame_of(empty)), place).astype(np.float32)) / gray.size
-                )
-                if blank.is_sheet and cover > _LEAST_COVER:
-                    matrix = match.matrix @ framing
-                    overlay = overlaid(blank.template, flattened(warped(raw, matrix, empty.shape)))
-                    recognition = blank.recognised(matrix, overlay, is_aligned=True)
-                else:
-                    recognition = blank.on_page(gray, framing, place)
-                yield match.agreeing, recognition
-                if recognition.overlay.is_whole:
-                    break
+            is_settled = any(recognition.overlay.missing < _NOTHING for recognition in tried)
+            if own[0].agreeing >= most * (_CLOSE_RIVAL if is_settled else _RIVAL):
+                for match in own:
+                    tried.append(blank.under(gray, framing, match.matrix))
+                    if tried[-1].overlay.missing < 3 * _NOTHING:
+                        break
+        # Sheets with one letterhead differ in little, and one may hold all of another's print.
+        least = min(recognition.overlay.missing for recognition in tried)
+        closest = [
+            recognition for recognition in tried if recognition.overlay.missing <= least + _NOTHING / 2
+        ]
+        best = max(closest, key=lambda recognition: recognition.overlay.printed.mean())
+        return best if best.overlay.is_whole or (best.is_aligned and most >= _UNMISTAKABLE) else None
 
     def _by_outline(self, gray: Gray, framing: Matrix) -> Recognition | None:
-        finds = [(find, blank) for blank in self._blanks if (find := blank.outline.find(~gray))]
+        bare = [b for b in self._blanks if not b.is_sheet or len(b.features.points) < _BARE]
+        finds = [(find, blank) for blank in bare if (find := blank.outline.find(~gray))]
         if not finds:
             return None
         find, blank = max(finds, key=lambda pair: pair[0].score)

@@ -1,6 +1,7 @@
 """Who gets which pages."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 from ideameter.records.errors import InputError
 from ideameter.records.storage import Location, Place
@@ -68,9 +69,13 @@ def _rows(file: Location, study: Study) -> Iterator[Row]:
     rivals = () if columns.student_id else tuple(candidate_columns(grid, "student_id", set())[1:])
     # Every filled cell counts as an answer, so that a row without an id is refused and not passed over.
     layout = Layout(roles, answers=tuple(roles.values()), rival_ids=rivals)
+    # The reader would compare the students' names, but any id that repeats is refused here.
+    unnamed = replace(
+        grid, header=[name if i in (*roles.values(), *rivals) else "" for i, name in enumerate(grid.header)]
+    )
     has_items = "item" in roles
     reader = RowReader(
-        grid, layout, study if has_items else study.model_copy(update={"items": {"a sheet": Item()}})
+        unnamed, layout, study if has_items else study.model_copy(update={"items": {"a sheet": Item()}})
     )
     is_empty = True
     for number, cells in grid.rows():

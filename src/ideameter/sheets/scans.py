@@ -154,10 +154,10 @@ class _Picture:
         image.draft(None, (max(int(image.width / reduction), 1), max(int(image.height / reduction), 1)))
         if image.width * image.height > MAX_PIXELS:
             raise _UnfitError(_TOO_LARGE)
-        across, down = image.info.get("dpi", (0, 0))
+        across, down = map(float, image.info.get("dpi", (0, 0)))
         gray = _gray(ImageOps.exif_transpose(image))
         if image.format == "TIFF" and down and 1.2 < across / down < 4:  # A fax's pixels are not square.
-            return np.asarray(cv2.resize(gray, None, fx=1, fy=float(across / down)))
+            return np.asarray(cv2.resize(gray, None, fx=1, fy=across / down))
         return gray
 
     def _tiff_frames(self) -> list[int]:

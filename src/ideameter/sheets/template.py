@@ -43,7 +43,7 @@ class Template:
     @classmethod
     def of_own(cls, picture: Gray, item: Item) -> "Template":
         frame = frame_of(picture)
-        return cls(evenly_lit(picture), grown(frame, -12 * PER_MM), private=_ignored(item, frame))
+        return cls(picture, grown(frame, -12 * PER_MM), private=_ignored(item, frame))
 
 
 class Pictures:
@@ -51,7 +51,8 @@ class Pictures:
 
     def __init__(self, study: Study) -> None:
         self.items = {clean_label("item", name): item for name, item in study.items.items()}
-        self.load = cache(lambda path, number: load_page(Location.of(path), number, _PICTURE_SIDE))
+        self._figure = cache(lambda path: load_page(Location.of(path), 1, _PICTURE_SIDE))
+        self._sheet = cache(lambda path, page: evenly_lit(load_page(Location.of(path), page, _PICTURE_SIDE)))
         self.count = cache(_count_template_pages)
 
     def template_file(self, name: str, language: str) -> str | None:
@@ -75,9 +76,9 @@ class Pictures:
         if sheet.item not in self.items:
             return None
         if file := self.template_file(sheet.item, sheet.language):
-            return self.load(file, min(sheet.page, self.count(file)))
+            return self._sheet(file, min(sheet.page, self.count(file)))
         figure = self.items[sheet.item].figure
-        return self.load(figure, 1) if figure and figure != BICYCLE else None
+        return self._figure(figure) if figure and figure != BICYCLE else None
 
 
 def _count_template_pages(path: str) -> int:
