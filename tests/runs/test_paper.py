@@ -5,9 +5,11 @@ import pytest
 
 import ideameter
 from benchmarks.local import output
-from ideameter import InputError
+from ideameter import InputError, Study
 from ideameter.records.storage import Location
 from ideameter.runs.folder import RunFolder
+from ideameter.runs.paper import plan_with_scans
+from ideameter.runs.request import make_request
 from ideameter.scoring.norms import Norms
 from tests.runs.answers import answers, assert_same_scores, by_student
 from tests.runs.readings import lost, picture, unread, write_reading, written
@@ -150,6 +152,14 @@ def test_an_edit_inside_the_run_is_not_passed_over(score_here, scans, tmp_path):
     (scans / "class.pdf").write_bytes(b"%PDF more")
     with pytest.raises(InputError, match="holds a run of other input"):
         ideameter.score(scans, tmp_path / "run")
+
+
+def test_an_interrupted_run_does_not_continue_with_edited_ideas(scans, tmp_path):
+    request = make_request([scans], tmp_path / "run", Study())
+    assert plan_with_scans(request, read_as_given).survey == plan_with_scans(request, read_as_given).survey
+    write_reading(tmp_path / "run/sheets", SETTLED)
+    with pytest.raises(InputError, match="To score the corrections"):
+        plan_with_scans(request, read_as_given)
 
 
 def test_a_fault_in_a_table_does_not_cost_the_reading(score_here, scans, tmp_path):

@@ -73,10 +73,11 @@ def test_what_a_person_may_correct(tmp_path):
         written("007", "a bell", 0.3, status="Invalid"),
         written("007", "a bowl", 0.4, status="unreadable"),
         written("007", "", 0.5),
+        written("007", "", 0.6, status=None),
         {"student_id": 7, "item": "bicycle", "text": "a horn"},
     ]
     ideas = ideas_of(saved(tmp_path, rows)).sort_values("source_row")
-    assert ideas.status.tolist() == ["ok", "unreadable", "invalid", "unreadable", "blank", "ok"]
+    assert ideas.status.tolist() == ["ok", "unreadable", "invalid", "unreadable", "blank", "unreadable", "ok"]
     assert set(ideas.student_id) == {"007"}
     assert ideas.text.iloc[0] == "-a roof"
 

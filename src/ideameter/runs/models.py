@@ -15,6 +15,7 @@ from ideameter.records.formats import Stored
 from ideameter.records.manifest import EncoderSpec, ModelRecord
 from ideameter.records.storage import Location, Place
 from ideameter.scoring.norms import CATEGORY_MODEL, Norms
+from ideameter.sheets.drawings.card import DrawingCard
 from ideameter.tables.cells import shown
 
 _MODEL_FILES = (ModelCard.file_name, ".parquet", ".safetensors", ".onnx")
@@ -91,11 +92,11 @@ def _open(folder: Location, name: str | None = None) -> Model:
 def _encoders(folder: Location, kind: str) -> list[EncoderSpec]:
     match kind:
         case "originality":
-            recipe = ModelCard.load(folder).recipe
-            return [*recipe.frozen, *([recipe.finetuning.encoder] if recipe.finetuning else [])]
+            return ModelCard.load(folder).recipe.encoders
         case "categories":
             return [CategoryCard.load(folder).encoder]
         case "drawings":
+            DrawingCard.load(folder)
             return []
         case "predictor":
             raise InputError(

@@ -35,11 +35,14 @@ def plan_with_scans(request: Request, read: Reader) -> Plan:
     """If the input proves faulty, what was read stays in the folder for the next attempt."""
     store, started = RunFolder(request.folder, request.run_id), time.perf_counter()
     models = [model.folder for model in (request.models.drawings, request.models.categories) if model]
+    ideas = request.folder / _SOURCE
+    if (begun := store.result("read", 0)) and ideas.exists() and (ideas.sha256(),) not in begun:
+        raise _changed(ideas)
     store.begin()
     try:
         read(request.unread, request.folder / SHEETS, study=request.study, models=models)
         timings = {"read": round(time.perf_counter() - started, 2)}
-        ideas = request.folder / _SOURCE
+        store.mark("read", 0, Counter([(ideas.sha256(),)]))
         if not next(_rows(ideas), None):
             raise InputError(
                 f"No scanned page could be given to a student. {request.folder / SHEETS / PAGE_LIST} says why; "
@@ -57,10 +60,14 @@ def require_as_read(run: Run) -> None:
     file = run.folder / _SOURCE
     hashes = [record.sha256 for record in run.manifest.inputs if record.source == _SOURCE]
     if run.manifest.scans and file.exists() and file.sha256() not in hashes:
-        raise InputError(
-            f"{file}: this has changed since the run. To score the corrections, give this file in place of the "
-            "scans, and a new folder after -o."
-        )
+        raise _changed(file)
+
+
+def _changed(file: Location) -> InputError:
+    return InputError(
+        f"{file}: this has changed since the run read it. To score the corrections, give this file in place of "
+        "the scans, and a new folder after -o."
+    )
 
 
 class PageKeeper:

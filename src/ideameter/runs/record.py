@@ -87,7 +87,7 @@ def _paper_notes(tally: Tally) -> Iterator[str]:
     if count := tally["provisional",]:
         yield (
             f"Item scores that are provisional for {provisional.CAUSE}, and out of norms and totals: {count:,}. "
-            "In the sheets' ideas.csv, type the text into each unreadable row or delete the row, then score "
+            "They may be too low. In the sheets' ideas.csv, type the text into each unreadable row or delete the row, then score "
             "that file in place of the scans."
         )
 

@@ -76,6 +76,8 @@ class SheetCells:
         """The row's values for `schemas.FROM_SHEETS`."""
         given = {name: tidy(cells[column]) for name, column in self._columns.items()}
         status = given.get("status", "").lower()
+        if not status and given.get("box") and not row["response"]:
+            status = "unreadable"
         if self._from_sheets and status not in ("", *schemas.STATUSES):
             problem = f"holds '{shown(status)}'. Use ok, or invalid for an idea that should not count."
             self._refuse(number, self._columns["status"], problem)
