@@ -1,7 +1,7 @@
 import pytest
 import torch
 from tokenizers import Tokenizer, models, pre_tokenizers, processors
-from transformers import BertConfig, BertModel, PreTrainedTokenizerFast
+from transformers import BertConfig, BertModel, LlamaConfig, LlamaModel, PreTrainedTokenizerFast
 
 import ideameter
 from ideameter.originality.fillers import FILLERS
@@ -57,3 +57,24 @@ def quick_model(tmp_path_factory, scored_file, tiny_encoder):
 @pytest.fixture(scope="session")
 def quick_scorer(quick_model):
     return RatedScorer.load(quick_model)
+
+
+@pytest.fixture(scope="session")
+def tiny_language_model(tmp_path_factory):
+    """A real, untrained Llama that reads byte by byte."""
+    folder = tmp_path_factory.mktemp("language-model")
+    alphabet = sorted(pre_tokenizers.ByteLevel.alphabet())
+    tokenizer = Tokenizer(models.BPE({letter: number for number, letter in enumerate(alphabet)}, []))
+    tokenizer.pre_tokenizer = pre_tokenizers.ByteLevel(add_prefix_space=False)
+    PreTrainedTokenizerFast(tokenizer_object=tokenizer).save_pretrained(folder)
+    torch.manual_seed(0)
+    config = LlamaConfig(
+        vocab_size=len(alphabet),
+        hidden_size=32,
+        intermediate_size=32,
+        num_hidden_layers=3,
+        num_attention_heads=1,
+        initializer_range=0.2,
+    )
+    LlamaModel(config).save_pretrained(folder)
+    return str(folder)

@@ -19,7 +19,7 @@ def has_fast_bfloat16(device: torch.device) -> bool:
 
 
 def for_inference(network: nn.Module, device: torch.device) -> nn.Module:
-    """Freeze a float32 network on a device. It can no longer be trained or saved."""
+    """Freeze a network on a device. It can no longer be trained or saved."""
     network = network.eval().requires_grad_(False).to(device)
     if device.type == "cpu" and torch.backends.cpu.get_cpu_capability() == "AVX512":
         for parent in list(network.modules()):
@@ -30,7 +30,7 @@ def for_inference(network: nn.Module, device: torch.device) -> nn.Module:
 
 
 class _OneDnnLinear(nn.Module):
-    """The same float32 product through oneDNN, since torch's default, MKL, ignores AVX-512 on AMD CPUs."""
+    """The same product through oneDNN, since torch's default, MKL, ignores AVX-512 on AMD CPUs."""
 
     def __init__(self, linear: nn.Linear) -> None:
         super().__init__()
@@ -41,6 +41,6 @@ class _OneDnnLinear(nn.Module):
 
     def forward(self, inputs: torch.Tensor) -> torch.Tensor:
         outputs: torch.Tensor = torch.ops.mkldnn._linear_pointwise(
-            inputs, self._weight, self._bias, "none", [], ""
+            inputs.to(self.weight.dtype), self._weight, self._bias, "none", [], ""
         )
         return outputs

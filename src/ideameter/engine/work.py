@@ -9,8 +9,9 @@ from ideameter.originality.card import ModelCard
 from ideameter.originality.encoding import Transformer
 from ideameter.originality.examples import load_examples
 from ideameter.originality.fitting import Finetuned, Job, write_model
+from ideameter.originality.language_model import describe
 from ideameter.originality.recipe import recipe_for
-from ideameter.originality.scorer import GUARD_FILE, IDEAS_FILE, KERNEL_FILE, NETWORK_FILE
+from ideameter.originality.scorer import BRIEFINGS_FILE, GUARD_FILE, IDEAS_FILE, KERNEL_FILE, NETWORK_FILE
 from ideameter.originality.wording import words
 from ideameter.records.errors import InputError
 from ideameter.records.formats import Stored
@@ -33,6 +34,7 @@ _PARTS = (
     TUNING_PAGE,
     KERNEL_FILE,
     GUARD_FILE,
+    BRIEFINGS_FILE,
     NETWORK_FILE,
     IDEAS_FILE,
     WEIGHTS_FILE,
@@ -63,6 +65,8 @@ def prepare(files: Files, study: Study, *purpose: object) -> Job:
     if recipe.finetuning:
         # A model that does not load is named here, and not by a worker's traceback.
         Transformer(recipe.finetuning.encoder)
+    if recipe.language_model:
+        describe(recipe.language_model)
     rows = [table.to_pydict() for table in (examples.train, examples.validation, examples.test)]
     return Job(
         digest(rows, settings.preset, recipe.model_dump(), *purpose), settings.preset, recipe, examples
@@ -101,7 +105,7 @@ class Workshop:
         return self._work / job_id
 
     def finish(self, job: Job, finetuned: Finetuned | None) -> ModelCard:
-        card = write_model(job, finetuned, self.folder)
+        card = write_model(job, finetuned, self.folder, self._work / job.id)
         for name, table in job.examples.splits_made.items():
             write_csv(self.folder / "split" / f"{name}.csv", table)
         self.publish(card, card_page(card))

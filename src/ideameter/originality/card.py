@@ -70,6 +70,7 @@ class ModelCard(Stored):
         "Give a folder that `ideameter train` or `tune` wrote; if that was interrupted, repeat the command."
     )
 
+    format_version: int = 2
     kind: Literal["originality"] = "originality"
     #: A hash of the data and the settings.
     job_id: str

@@ -1,6 +1,8 @@
 """Reading texts of any length with a transformers encoder."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -32,26 +34,37 @@ class Tokens(NamedTuple):
     values: NDArray[np.float32]
 
 
+@contextmanager
+def loading(spec: EncoderSpec) -> Iterator[tuple[Path, dict[str, Any]]]:
+    """A model's folder, and the arguments that keep transformers to it."""
+    transformers_logging.set_verbosity_error()
+    transformers_logging.disable_progress_bar()
+    folder = model_folder(spec)
+    try:
+        yield folder, {"local_files_only": True, "trust_remote_code": False}
+    except (OSError, ValueError) as error:
+        raise InputError(
+            f"{spec.model}: transformers cannot load this model ({str(error).splitlines()[0]}). "
+            "Name a text encoder with a tokenizer and no code of its own."
+        ) from error
+
+
+def pretrained_parts(spec: EncoderSpec) -> tuple[Any, Any]:
+    """A model's configuration and its tokenizer."""
+    with loading(spec) as (folder, local):
+        return AutoConfig.from_pretrained(folder, **local), AutoTokenizer.from_pretrained(folder, **local)
+
+
 class Transformer:
     """A pretrained network and its tokenizer."""
 
     def __init__(self, spec: EncoderSpec) -> None:
-        transformers_logging.set_verbosity_error()
-        transformers_logging.disable_progress_bar()
-        folder = model_folder(spec)
-        local: dict[str, Any] = {"local_files_only": True, "trust_remote_code": False}
-        try:
-            config = AutoConfig.from_pretrained(folder, **local)
-            self._tokenizer = AutoTokenizer.from_pretrained(folder, **local)
+        config, self._tokenizer = pretrained_parts(spec)
+        with loading(spec) as (folder, local):
             # On texts this short, plain attention is the faster.
             network = AutoModel.from_pretrained(
                 folder, use_safetensors=True, dtype=torch.float32, attn_implementation="eager", **local
             )
-        except (OSError, ValueError) as error:
-            raise InputError(
-                f"{spec.model}: transformers cannot load this model ({str(error).splitlines()[0]}). "
-                "Name a text encoder with a tokenizer and no code of its own."
-            ) from error
         self.network = network.get_encoder() if config.is_encoder_decoder else network
         self.width: int = config.hidden_size
         self.depth: int = config.num_hidden_layers

@@ -64,6 +64,9 @@ class Familiarity:
             notes.append(LONG)
         return Match(item, condensed, notes)
 
+    def number(self, idea: Row) -> int:
+        return self.item(idea["item"], idea["prompt"])[0]
+
     def prompt(self, idea: Row, item: int) -> str:
         return idea["prompt"] or (self.prompts[item] if item != UNSEEN else idea["item"] or "")
 

@@ -1,6 +1,7 @@
 """Putting a model together: kernel regression, blend, padding guard, intervals and card."""
 
 import logging
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from importlib.metadata import version
@@ -8,22 +9,28 @@ from importlib.metadata import version
 import numpy as np
 import pyarrow as pa
 import safetensors.numpy
+from safetensors import SafetensorError
 from scipy.optimize import lsq_linear
 
 from ideameter import __version__
 from ideameter.originality import metrics, scorer
+from ideameter.originality.briefing import BRIEFINGS, Briefing, brief
 from ideameter.originality.card import Blend, Epoch, Figures, ModelCard
-from ideameter.originality.encoding import LayerEncoder
+from ideameter.originality.encoding import LayerEncoder, View
 from ideameter.originality.examples import Examples
 from ideameter.originality.familiarity import Familiarity, Match
 from ideameter.originality.intervals import Intervals
-from ideameter.originality.kernel import Ideas, KernelRegression
+from ideameter.originality.kernel import UNSEEN, Ideas, KernelRegression
+from ideameter.originality.language_model import LanguageModel
 from ideameter.originality.limits import limits_of
 from ideameter.originality.metrics import Floats
 from ideameter.originality.network import Regressor
 from ideameter.originality.padding import Guard
 from ideameter.originality.recipe import Recipe
+from ideameter.records.manifest import EncoderSpec
+from ideameter.records.progress import progress
 from ideameter.records.storage import Location
+from ideameter.records.text import digest
 from ideameter.records.training import Preset
 
 log = logging.getLogger(__name__)
@@ -49,7 +56,7 @@ class Finetuned:
     history: list[Epoch]
 
 
-def write_model(job: Job, finetuned: Finetuned | None, folder: Location) -> ModelCard:
+def write_model(job: Job, finetuned: Finetuned | None, folder: Location, work: Location) -> ModelCard:
     """Write all but the card, which the caller saves last. Test ideas serve the card's figures alone."""
     examples, data = job.examples, job.examples.data
     familiarity = Familiarity(examples.train, data)
@@ -64,7 +71,12 @@ def write_model(job: Job, finetuned: Finetuned | None, folder: Location) -> Mode
 
     parts, kernel = {}, None
     if job.recipe.frozen:
-        kernel, ideas = _write_frozen_part(job, matches, folder)
+        ideas = _encode(job, matches, folder)
+        if job.recipe.language_model:
+            briefings = _briefings(ideas, familiarity.prompts, training_scores)
+            (folder / scorer.BRIEFINGS_FILE).write_bytes(BRIEFINGS.dump_json(briefings, indent=1))
+            ideas = _read_briefed(job.recipe.language_model, ideas, briefings, work)
+        kernel = _fit_kernel(ideas, examples.train, examples)
         readings = list(ideas.texts)
         parts["kernel"] = kernel.predict(ideas.take(np.arange(first_held_out, len(matches))))
     if finetuned and job.recipe.finetuning:
@@ -83,6 +95,9 @@ def write_model(job: Job, finetuned: Finetuned | None, folder: Location) -> Mode
         if kernel.item_left_out is not None:
             unfamiliar_errors = training_scores - kernel.item_left_out
             unseen_item_r = _mean_r(ideas.items[:first_held_out], kernel.item_left_out, training_scores)
+        if job.recipe.refit:
+            kernel = _fit_kernel(ideas, pa.concat_tables([examples.train, examples.validation]), examples)
+        (folder / scorer.KERNEL_FILE).write_bytes(safetensors.numpy.save(kernel.arrays()))
     intervals = Intervals.fit(*calibration, unfamiliar_errors)
 
     _write_ideas(examples, readings, folder)
@@ -113,20 +128,48 @@ def write_model(job: Job, finetuned: Finetuned | None, folder: Location) -> Mode
     return card
 
 
-def _write_frozen_part(job: Job, matches: list[Match], folder: Location) -> tuple[KernelRegression, Ideas]:
-    """Fit the guard and the kernel regression. `matches` are the training ideas, then the validation ideas."""
-    train, texts = job.examples.train, [match.text for match in matches]
+def _encode(job: Job, matches: list[Match], folder: Location) -> Ideas:
+    """Fit and write the guard on the way. `matches` are the training ideas, then the validation ideas."""
+    texts = [match.text for match in matches]
     encoders = [LayerEncoder(spec, for_training=True) for spec in job.recipe.frozen]
     log.info("Encoding %s ideas, and learning what filler looks like", f"{len(texts):,}")
-    guard, views, tokens = Guard.fit(encoders[0], texts, len(train), job.examples.data.languages)
-    ideas = scorer.encode(encoders, matches, guard, (views, tokens))
-    del encoders
-    log.info("Fitting the kernel regression")
-    scores, errors = job.examples.standardised(train), train["error"].to_numpy()
-    kernel = KernelRegression().fit(ideas.take(np.arange(len(train))), scores, errors)
+    guard, views, tokens = Guard.fit(encoders[0], texts, len(job.examples.train), job.examples.data.languages)
     (folder / scorer.GUARD_FILE).write_bytes(safetensors.numpy.save(guard.arrays()))
-    (folder / scorer.KERNEL_FILE).write_bytes(safetensors.numpy.save(kernel.arrays()))
-    return kernel, ideas
+    return scorer.encode(encoders, matches, guard, (views, tokens))
+
+
+def _briefings(ideas: Ideas, prompts: list[str], training_scores: Floats) -> list[Briefing]:
+    members = [np.flatnonzero(ideas.items[: len(training_scores)] == item) for item in range(len(prompts))]
+    return [
+        brief(prompt, [ideas.texts[row] for row in rows], training_scores[rows])
+        for prompt, rows in zip(prompts, members, strict=True)
+    ]
+
+
+def _read_briefed(spec: EncoderSpec, ideas: Ideas, briefings: list[Briefing], work: Location) -> Ideas:
+    """This takes long on a CPU, so each item's views are kept in `work` for a run that is resumed."""
+    log.info("Reading the ideas with %s", spec.model)
+    model = LanguageModel(spec)
+
+    def read(briefing: Briefing, texts: list[str]) -> list[View]:
+        kept = work / f"views-{digest(briefing.model_dump(), texts)}.safetensors"
+        with suppress(FileNotFoundError, SafetensorError):
+            return list(safetensors.numpy.load(kept.read_bytes())["views"])
+        views = model.encode(briefing, texts)
+        kept.write_bytes(safetensors.numpy.save({"views": np.stack(views)}))
+        return views
+
+    return scorer.with_briefed_views(
+        ideas, progress(briefings, "Items", total=len(briefings)), read, model.width
+    )
+
+
+def _fit_kernel(ideas: Ideas, rated: pa.Table, examples: Examples) -> KernelRegression:
+    """`rated` holds the scores of the first ideas."""
+    log.info("Fitting the kernel regression on %s ideas", f"{len(rated):,}")
+    rows = np.flatnonzero(ideas.items[: len(rated)] != UNSEEN)
+    scores, errors = examples.standardised(rated), rated["error"].to_numpy()
+    return KernelRegression().fit(ideas.take(rows), scores[rows], errors[rows])
 
 
 def _fit_blend(parts: dict[str, Floats], scores: Floats) -> Blend:

@@ -50,9 +50,12 @@ class Ideas:
     texts: Sequence[str]
     #: Arrays of shape (ideas, dimensions).
     views: Sequence[Array]
+    #: How many of the views, from the last, exist for trained items only.
+    briefed: int = 0
 
     def take(self, rows: Array) -> "Ideas":
-        return Ideas(self.items[rows], [self.texts[row] for row in rows], [view[rows] for view in self.views])
+        texts, views = [self.texts[row] for row in rows], [view[rows] for view in self.views]
+        return Ideas(self.items[rows], texts, views, self.briefed)
 
 
 @dataclass(frozen=True)
@@ -105,7 +108,7 @@ class KernelRegression:
         shared = self._shared(ideas, crowding)
         self._learn_weights(shared, scores, errors)
         self._solve(shared, scores, errors)
-        self._fit_for_unseen_items(np.hstack(shared[:-1]), scores)
+        self._fit_for_unseen_items(_portable(shared, ideas), scores)
         return self
 
     def predict(self, ideas: Ideas) -> Array:
@@ -121,7 +124,8 @@ class KernelRegression:
                 local[rows] = covariance @ learned["duals"][learned["blocks"] == block].astype(float)
         shared = self._shared(ideas, crowding)
         seen = local + np.hstack(shared) @ learned["slopes"]
-        return np.where(ideas.items == UNSEEN, np.hstack(shared[:-1]) @ learned["unseen_slopes"], seen)
+        unseen = np.hstack(_portable(shared, ideas)) @ learned["unseen_slopes"]
+        return np.where(ideas.items == UNSEEN, unseen, seen)
 
     def arrays(self) -> dict[str, Array]:
         """All that `restore` needs, beside the training items and texts."""
@@ -156,7 +160,7 @@ class KernelRegression:
         return self._scaled("lengths", lengths(ideas.texts))
 
     def _shared(self, ideas: Ideas, crowding: Array) -> list[Array]:
-        """The groups of features whose slopes all items share. Unseen items lack the last, crowding's."""
+        """The groups of features whose slopes all items share. The last two are length's and crowding's."""
         size, crowding = self._lengths(ideas), self._scaled("crowding", crowding)
         # Steps in place of a line, so that length beyond what was rated earns nothing more.
         steps = np.tanh(2 * size[:, :, None] - np.linspace(-3, 3, 5, dtype=np.float32)).reshape(len(size), -1)
@@ -220,8 +224,8 @@ class KernelRegression:
         )
 
     def _solve(self, shared: list[Array], scores: Array, errors: Array) -> None:
-        self._priors = np.sqrt(np.repeat(self._shared_weights, [group.shape[1] for group in shared]))
-        features = np.hstack(shared) * self._priors
+        priors = _priors(self._shared_weights, shared)
+        features = np.hstack(shared) * priors
         noise = _LEAST_NOISE + self._noise[0] + self._noise[1] * errors
         solved, duals, precision = np.empty_like(features), np.empty_like(scores), np.empty_like(scores)
         for block, rows in _members(self._learned["blocks"]).items():
@@ -235,13 +239,15 @@ class KernelRegression:
         slopes = posterior @ (features.T @ duals)
         duals -= solved @ slopes.astype(np.float32)
         precision -= np.einsum("ij,ij->i", solved @ posterior.astype(np.float32), solved)
-        self._learned.update(duals=duals, slopes=slopes * self._priors)
+        self._learned.update(duals=duals, slopes=slopes * priors)
         self.left_out: Array = (scores - duals / precision).astype(float)
 
-    def _fit_for_unseen_items(self, features: Array, scores: Array) -> None:
+    def _fit_for_unseen_items(self, groups: list[Array], scores: Array) -> None:
         """A ridge regression on the shared features alone."""
-        priors = self._priors[: features.shape[1]]
-        features = features * priors
+        weights, briefed, size, _ = np.split(self._shared_weights, [len(groups) - 1, -2, -1])
+        # The other views have to explain what the briefed ones did.
+        priors = _priors(np.append(weights + briefed.sum() / len(weights), size), groups)
+        features = np.hstack(groups) * priors
         # What the blocks' own kernels explained is noise here, and is alike within an item.
         penalty = (
             4 * (_LEAST_NOISE + self._noise.sum() + self._learned["weights"].sum()) * np.eye(len(priors))
@@ -256,6 +262,15 @@ class KernelRegression:
             slopes = linalg.cho_solve(linalg.cho_factor(square - own_square), moment - own_moment)
             predictions[rows] = features[rows] @ slopes.astype(np.float32)
         self.item_left_out: Array | None = predictions if len(folds) > 1 else None
+
+
+def _portable(shared: list[Array], ideas: Ideas) -> list[Array]:
+    """The groups of shared features that an unseen item has too."""
+    return [*shared[: len(ideas.views) - ideas.briefed], shared[-2]]
+
+
+def _priors(weights: Array, groups: list[Array]) -> Array:
+    return np.sqrt(np.repeat(weights, [group.shape[1] for group in groups]))
 
 
 def _members(labels: Array) -> dict[int, Array]:

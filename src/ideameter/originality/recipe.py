@@ -1,9 +1,10 @@
 """The presets, and the settings that one of them comes to on given data. Loads no torch."""
 
 import math
+from operator import not_
 from typing import Literal, NamedTuple
 
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 
 from ideameter.encoders.hub import resolve
 from ideameter.records.errors import InputError
@@ -14,6 +15,7 @@ from ideameter.records.training import Preset, Search, Training
 _MULTILINGUAL = "sentence-transformers/paraphrase-multilingual-mpnet-base-v2"
 _ENGLISH = "sentence-transformers/all-mpnet-base-v2"
 _XLM_R = "FacebookAI/xlm-roberta-base"
+_ROBERTA = "FacebookAI/roberta-base"
 
 
 class _Plan(NamedTuple):
@@ -22,17 +24,18 @@ class _Plan(NamedTuple):
     tuned: str | None = None
     learning_rate: float = 8e-5
     trained_share: float = 0.5
+    language_model: str | None = None
 
 
 #: For English, and for any other language or mix.
 _PLANS: dict[Preset, tuple[_Plan, _Plan]] = {
     "quick": (_Plan([DEFAULT_ENCODER]),) * 2,
     "standard": (
-        _Plan([DEFAULT_ENCODER, _ENGLISH], "FacebookAI/roberta-base"),
+        _Plan([DEFAULT_ENCODER, _ENGLISH], _ROBERTA),
         _Plan([DEFAULT_ENCODER, _MULTILINGUAL], _MULTILINGUAL),
     ),
     "best": (
-        _Plan([DEFAULT_ENCODER, _ENGLISH], "FacebookAI/roberta-large", 5e-5),
+        _Plan([DEFAULT_ENCODER], _ROBERTA, language_model="HuggingFaceTB/SmolLM2-1.7B-Instruct"),
         _Plan([DEFAULT_ENCODER, _MULTILINGUAL, _XLM_R], _MULTILINGUAL, 6e-5, 0.9),
     ),
     "paper": (_Plan([], _XLM_R, 4.37e-6, 1),) * 2,
@@ -66,6 +69,16 @@ class Recipe(BaseModel, frozen=True):
     #: The encoders behind the kernel regression; none where the model has no such part.
     frozen: list[EncoderSpec]
     finetuning: Finetuning | None
+    #: Gives the kernel regression further views, of the items that it was trained on.
+    language_model: EncoderSpec | None = Field(None, exclude_if=not_)
+    #: Whether the kernel regression learns from the validation ideas too, once they have served their purpose.
+    refit: bool = Field(False, exclude_if=not_)
+
+    @property
+    def encoders(self) -> list[EncoderSpec]:
+        """Every pretrained model that scoring loads."""
+        tuned = self.finetuning.encoder if self.finetuning else None
+        return [spec for spec in (*self.frozen, tuned, self.language_model) if spec]
 
 
 def recipe_for(
@@ -76,6 +89,13 @@ def recipe_for(
     frozen, tuned = plan.frozen, plan.tuned
     if settings.encoder:
         frozen, tuned = [settings.encoder] if frozen else [], settings.encoder if tuned else None
+    # A named encoder is all that is fetched.
+    language_model = settings.language_model or (None if settings.encoder else plan.language_model)
+    if language_model and not frozen:
+        raise InputError(
+            f"The preset {settings.preset} has no kernel regression, so language_model would have no effect. "
+            "Leave it out, or choose another preset."
+        )
     given = {name: value for name in _OVERRIDES if (value := getattr(settings, name))}
     if not tuned and given:
         raise InputError(
@@ -87,7 +107,12 @@ def recipe_for(
         if tuned
         else None
     )
-    return Recipe(frozen=[resolve(name) for name in frozen], finetuning=finetuning)
+    return Recipe(
+        frozen=[resolve(name) for name in frozen],
+        finetuning=finetuning,
+        language_model=resolve(language_model) if language_model else None,
+        refit=settings.preset == "best",
+    )
 
 
 def search_space(settings: Training) -> Search:

@@ -1,6 +1,6 @@
 """A trained originality model, ready to score ideas."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property
 from typing import Self
 
@@ -10,10 +10,12 @@ import pyarrow.compute as pc
 import safetensors.numpy
 from safetensors import SafetensorError
 
+from ideameter.originality.briefing import BRIEFINGS, Briefing
 from ideameter.originality.card import Blend, ModelCard
 from ideameter.originality.encoding import LayerEncoder, Tokens, View
 from ideameter.originality.familiarity import Familiarity, Match
-from ideameter.originality.kernel import Ideas, KernelRegression
+from ideameter.originality.kernel import UNSEEN, Ideas, KernelRegression
+from ideameter.originality.language_model import LanguageModel
 from ideameter.originality.metrics import Floats
 from ideameter.originality.network import Regressor
 from ideameter.originality.padding import Guard
@@ -25,13 +27,14 @@ IDEAS_FILE = "ideas.parquet"
 KERNEL_FILE = "kernel.safetensors"
 GUARD_FILE = "guard.safetensors"
 NETWORK_FILE = "network.safetensors"
+BRIEFINGS_FILE = "briefings.json"
 
 _COLUMNS = ("item", "prompt", "text", "language")
 _CHUNK_ROWS = 4096
 
 
 class RatedScorer:
-    """Predicts in float32, so that a score depends on its batch and on the CPU by rounding alone."""
+    """Its encoders predict in float32. A score depends on its batch and on the CPU by rounding alone."""
 
     def __init__(self, folder: Location, card: ModelCard) -> None:
         self.card = card
@@ -40,10 +43,14 @@ class RatedScorer:
         self._familiarity = Familiarity(training, card.data)
         self._kernel = self._guard = self._network = None
         if card.recipe.frozen:
-            items = np.array([self._familiarity.numbers[item] for item in training["item"].to_pylist()])
+            fitted = self._ideas if card.recipe.refit else training
+            items = np.array([self._familiarity.number(idea) for idea in fitted.to_pylist()])
+            readings = fitted["reading"].filter(items != UNSEEN).to_pylist()
             arrays = safetensors.numpy.load((folder / KERNEL_FILE).read_bytes())
-            self._kernel = KernelRegression.restore(arrays, items, training["reading"].to_pylist())
+            self._kernel = KernelRegression.restore(arrays, items[items != UNSEEN], readings)
             self._guard = Guard(**safetensors.numpy.load((folder / GUARD_FILE).read_bytes()))
+        if card.recipe.language_model:
+            self._briefings = BRIEFINGS.validate_json((folder / BRIEFINGS_FILE).read_bytes())
         if card.recipe.finetuning:
             network = Regressor(card.recipe.finetuning, training, self._familiarity)
             self._network = network.for_scoring((folder / NETWORK_FILE).read_bytes())
@@ -72,9 +79,12 @@ class RatedScorer:
         """`RATED_IDEAS` for each row's item, prompt, text and language; all null where the text is blank."""
         given = {name: ideas[name].to_pylist() for name in _COLUMNS if name in ideas.column_names}
         keys = list(zip(*(given.get(name, [None] * len(ideas)) for name in _COLUMNS), strict=True))
-        # In order of length, so that each chunk's batches need little padding.
+        # In order of length, so that each chunk's batches need little padding. A language model reads each
+        # item's briefing once a chunk, so for it the items stay together.
+        by_item = bool(self.card.recipe.language_model)
         distinct = sorted(
-            dict.fromkeys(key for key in keys if (key[2] or "").strip()), key=lambda key: len(key[2])
+            dict.fromkeys(key for key in keys if (key[2] or "").strip()),
+            key=lambda key: (by_item and str(key[:2]), len(key[2])),
         )
         tables = [RATED_IDEAS.empty_table()]
         for start in range(0, len(distinct), _CHUNK_ROWS):
@@ -87,6 +97,10 @@ class RatedScorer:
     def _encoders(self) -> list[LayerEncoder]:
         return [LayerEncoder(spec) for spec in self.card.recipe.frozen]
 
+    @cached_property
+    def _language_model(self) -> LanguageModel | None:
+        return LanguageModel(spec) if (spec := self.card.recipe.language_model) else None
+
     def _predict(self, ideas: pa.Table) -> pa.Table:
         matches = [self._familiarity.match(row) for row in ideas.to_pylist()]
         texts, parts = [match.text for match in matches], {}
@@ -94,6 +108,8 @@ class RatedScorer:
             encoded = encode(
                 self._encoders, matches, self._guard, self._encoders[0].read(texts, self._guard.odds)
             )
+            if model := self._language_model:
+                encoded = with_briefed_views(encoded, self._briefings, model.encode, model.width)
             texts, parts["kernel"] = list(encoded.texts), self._kernel.predict(encoded)
         if self._network:
             parts["network"] = self._network.predict(*self._network.read(ideas, texts))
@@ -127,6 +143,17 @@ def encode(
         view[changed] = anew
     views += [view for encoder in encoders[1:] for view in encoder.encode(texts)]
     return Ideas(np.array([match.item for match in matches]), texts, views)
+
+
+def with_briefed_views(
+    ideas: Ideas, briefings: Iterable[Briefing], read: Callable[[Briefing, list[str]], list[View]], width: int
+) -> Ideas:
+    """Add a language model's two views. They stay zero for unseen items, which have no examples to show."""
+    views = np.zeros((2, len(ideas.texts), width), np.float16)
+    for item, briefing in enumerate(briefings):
+        if len(rows := np.flatnonzero(ideas.items == item)):
+            views[:, rows] = read(briefing, [ideas.texts[row] for row in rows])
+    return Ideas(ideas.items, ideas.texts, [*ideas.views, *views], len(views))
 
 
 def blended(blend: Blend, parts: dict[str, Floats]) -> Floats:

@@ -183,9 +183,10 @@ class Study(Section):
         study = cls._validated(content or {}, str(file))
         if folder := _folder_beside(file, study.encoder.model):
             study = study.model_copy(update={"encoder": Encoder(model=folder)})
-        if folder := _folder_beside(file, study.training.encoder):
-            training = study.training.model_copy(update={"encoder": folder})
-            study = study.model_copy(update={"training": training})
+        for key in ("encoder", "language_model"):
+            if folder := _folder_beside(file, getattr(study.training, key)):
+                training = study.training.model_copy(update={key: folder})
+                study = study.model_copy(update={"training": training})
         is_address = isinstance(source, str) and "://" in source
         return study._with_files_in(str(source).rpartition("/")[0] if is_address else file.parent.path)
 

@@ -37,6 +37,8 @@ class Training(Section):
     """quick, standard, best or paper."""
     encoder: str | None = None
     """A Hugging Face model name or a local folder, in place of the preset's encoders."""
+    language_model: str | None = None
+    """A Hugging Face model or local folder that reads each answer after rated examples, as in the preset best."""
     learning_rate: Positive | None = None
     """The peak learning rate of fine-tuning."""
     batch_size: PositiveInt | None = None
