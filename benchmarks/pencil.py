@@ -1,6 +1,6 @@
 """Real pencil on a printed figure: is the figure found and removed, and is the children's ink kept?
 
-python -m benchmarks.pencil [--pictures FOLDER] [--among]
+python -m benchmarks.pencil [--pictures FOLDER] [--among] [--text]
 
 No one has marked the ink in these scans, so it is told from the raw scan alone: a pixel is ink if it is darker than
 grey 200. The figure's place is the product's, and the pictures are there to check it by eye.
@@ -42,20 +42,38 @@ def picture(raw, page):
     return shown[around(cv2.compare(raw, 150, cv2.CMP_LT), 10)]
 
 
-def cleaner_for(folder, figures):
-    return PageCleaner(
-        Study.load({"items": {n: {"template": str(folder / f"figure_{n}.png")} for n in figures}})
-    )
+def study_of(folder, figures):
+    return Study.load({"items": {name: {"template": str(folder / f"figure_{name}.png")} for name in figures}})
+
+
+def report_text(folder, labels):
+    """The scans hold drawings only, so any written idea is invented."""
+    from benchmarks.ocr_models import in_use
+    from ideameter.sheets.reader import PageReader
+
+    with in_use():
+        reader = PageReader(study_of(folder, "GIR"))
+        pages = {
+            row["file"]: reader.read(load_page(Location.of(folder / row["file"]))).ideas for row in labels
+        }
+    texts = {name: [(i["text"], i["status"]) for i in ideas if i["text"]] for name, ideas in pages.items()}
+    invented = {name: found for name, found in texts.items() if found}
+    print(f"Text on {len(invented)} of {len(pages)} scans: {invented}")
+    print(f"No idea at all, not even one for review, on {sum(not ideas for ideas in pages.values())}.")
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--pictures", type=Path, help="a folder for each scan with the removed pixels in red")
     parser.add_argument("--among", action="store_true", help="tell the three figures apart too")
+    parser.add_argument("--text", action="store_true", help="count invented text instead")
     arguments = parser.parse_args()
     folder = data_folder() / "children-scans"
-    cleaners = {name: cleaner_for(folder, "GIR" if arguments.among else name) for name in "GIR"}
+    cleaners = {name: PageCleaner(study_of(folder, "GIR" if arguments.among else name)) for name in "GIR"}
     labels = list(csv.DictReader((folder / "labels.csv").read_text().splitlines()))
+    if arguments.text:
+        report_text(folder, labels)
+        return
     counts, seconds = [], 0
     for label in labels:
         raw = load_page(Location.of(folder / label["file"]))

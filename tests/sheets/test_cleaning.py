@@ -231,9 +231,23 @@ def test_a_bare_figure_is_found_at_any_size_and_ink_far_from_it_stays(tmp_path):
     assert cleaner.clean(ink).item is None
 
 
+def test_a_template_that_is_only_a_picture_does_not_crop_the_page(press, printed, tmp_path):
+    picture = grown(press.template(FIRST).figure, 20).crop(printed)
+    cv2.imwrite(str(tmp_path / "picture.png"), picture)
+    blank = np.full_like(printed, 255)
+    blank[300:, 200:][: len(picture), : picture.shape[1]] = picture
+    ink = scribbles(blank.shape, SPACE, np.random.default_rng(0))
+    capture = scan(np.minimum(blank, ink), np.random.default_rng(0))
+    cleaner = PageCleaner(Study.load({"items": {"a": {"template": str(tmp_path / "picture.png")}}}))
+    page = cleaner.clean(capture.image)
+    _, kept, false = compare(page, capture, ink, Box(0, 0, 100, 100))
+    assert (page.item, page.problem) == ("a", None)
+    assert page.ink.size > 0.95 * blank.size and kept > 0.95 and false < 70
+
+
 @pytest.mark.parametrize(("name", "figure"), [("00", "G"), ("06", "R"), ("10", "I")])
 def test_real_pencil_stays_and_the_figure_goes(data, name, figure):
     raw = load_page(Location.of(data / "children-scans" / f"{name}.jpg"))
-    page = pencil.cleaner_for(data / "children-scans", "GIR").clean(raw)
+    page = PageCleaner(pencil.study_of(data / "children-scans", "GIR")).clean(raw)
     added, kept, bare, left = pencil.measure(raw, page)
     assert page.item == figure and kept > 0.95 * added and bare > 1500 and left < 20

@@ -143,7 +143,7 @@ def test_an_unusable_file_is_named_with_its_cause(file, content, cause):
 def test_a_tiff_that_breaks_off_keeps_its_first_pages_and_names_the_next(file):
     content = several("TIFF")
     with open_scan(file(content[: len(content) // 2], "class.tif")) as scan:
-        with pytest.raises(InputError, match="class.tif, page 2: "):
+        with pytest.raises(InputError, match=r"class\.tif, page 2: "):
             scan.page(2)
         assert np.array_equal(scan.page(1), page())
 
