@@ -16,7 +16,7 @@ from ideameter.sheets.batch.card import ReadingCard
 from ideameter.sheets.extra import require_ocr
 from ideameter.sheets.writing.models import find_models, named_folder
 from ideameter.tables.files import PAGE_IMAGES, source_names
-from ideameter.tables.inputs import find_scans
+from ideameter.tables.inputs import find_scans, scan_hash
 
 if TYPE_CHECKING:
     from ideameter.sheets.batch.work import PageWork
@@ -108,16 +108,8 @@ def _reading_id(files: dict[str, Location], study: Study, models: dict[str, str]
     settings = study.model_dump(mode="json", include={"defaults", "items", "sheets", "encoder"})
     beside = [file.sha256() for file in map(Location.of, study.files()) if file.exists()]
     return digest(
-        __version__, {source: _hash(file) for source, file in files.items()}, settings, beside, models
+        __version__, {source: scan_hash(file) for source, file in files.items()}, settings, beside, models
     )
-
-
-def _hash(file: Location) -> str | None:
-    """A file that does not open is listed when its turn comes."""
-    try:
-        return file.sha256()
-    except OSError:
-        return None
 
 
 def _worker_bytes(used: Models, study: Study) -> int:

@@ -17,6 +17,8 @@ from ideameter.sheets.writing.strips import Strip
 #: In millimetres.
 _TALLEST_WRITING = 16
 _LEAST_PER_MM = 3.0
+#: The confidence that words need where the detector saw none.
+_UNDETECTED = 0.7
 
 
 class Contents(NamedTuple):
@@ -44,7 +46,7 @@ def take_apart(ocr: Ocr, ink: Gray, strips: list[Strip], drawings: list[Drawing]
     unread, unknown = [], []
     for patch in loose.patches:
         line = _as_line(ocr, ink, patch, language, per_mm)
-        if line and line.is_surely_words:
+        if line and line.is_words and line.confidence >= _UNDETECTED:
             rows.append(line)
         elif _is_writing(patch, lines, line):
             unread.append(_unread(patch, lines))
@@ -67,7 +69,7 @@ def _is_drawn(strip: Strip, drawings: list[Drawing]) -> bool:
 
 def _as_line(ocr: Ocr, ink: Gray, patch: Patch, language: str, per_mm: float) -> Line | None:
     """A second chance for a word that the detector missed."""
-    if patch.box.height > min(_TALLEST_WRITING * per_mm, patch.box.width / 1.3):
+    if patch.box.height > min(_TALLEST_WRITING * per_mm, 1.4 * patch.box.width):
         return None
     return read_line(ocr, Strip(patch.points, ink[tuple(patch.points.T[::-1])]), language)
 

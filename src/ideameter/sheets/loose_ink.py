@@ -76,7 +76,8 @@ def sort_ink(ink: Gray, writing: Sequence[Box], drawings: Sequence[Box], per_mm:
         elif not _is_frame(stroke, writing):
             others.append(stroke)
     loose = LooseInk(arrows, [], [])
-    for patch in _gathered(others, near):
+    # Twice, since a group takes in what none of its strokes did.
+    for patch in _gathered(_gathered(others, near), near):
         if patch.size < _SPECK * per_mm or any(_is_crumb(patch, box) for box in writing):
             loose.crumbs.append(patch.box)
         elif not _is_offshoot(patch, drawings, lines, per_mm):
@@ -146,12 +147,12 @@ def _is_offshoot(patch: Patch, drawings: Sequence[Box], arrows: Sequence[Patch],
 
 
 def _gathered(strokes: list[Patch], near: float) -> list[Patch]:
-    """Strokes that nearly touch, or of which one lies within the other, are one thing."""
+    """Strokes that nearly touch, or of which one lies much within the other, are one thing."""
     linked = np.zeros((len(strokes),) * 2, bool)
     for i, first in enumerate(strokes):
         for j, second in enumerate(strokes[:i]):
             if first.box.distance(second.box) < near:
-                within = first.box.shared_area(second.box) > 0.7 * min(first.box.area, second.box.area)
+                within = first.box.shared_area(second.box) > 0.3 * min(first.box.area, second.box.area)
                 linked[i, j] = within or cdist(first.sample, second.sample).min() < near
     count, groups = connected_components(linked, directed=False)
     return [_merged([strokes[i] for i in np.flatnonzero(groups == group)]) for group in range(count)]

@@ -7,28 +7,24 @@ so a rare word that was written clearly stays as it is.
 import math
 import re
 from collections import defaultdict
+from collections.abc import Callable
 from itertools import groupby, pairwise
 from typing import NamedTuple
 
-from ideameter.records.text import UNSPACED
-from ideameter.scoring.spelling import han_bits, latin_bits
+from ideameter.sheets.writing.lexicon import HAN, LATIN_WORD, is_word, spelling_bits, starts_english
 
 #: For each slice of a line, from left to right, the probability of each likely character. "" is none.
 Frames = list[dict[str, float]]
 
-HAN = re.compile(f"[{UNSPACED}]")
-
-#: The weight of a word's spelling against the ink, and what a letter costs in an ordinary word, in bits.
-_SPELLING_WEIGHT, _LETTER_BITS, _HAN_BITS = 0.6, 1.5, 9.0
+#: The weight of a word's spelling against the ink.
+_SPELLING_WEIGHT = 0.8
 #: The most that a reading may be less likely than the best, by the ink alone, in bits.
-_FURTHEST_BITS = 8.0
-_STRAY_BITS = 12.0
-_BEAM, _READINGS = 32, 6
-_LONGEST_ACRONYM = 4
+_FURTHEST_BITS = 16.0
+#: The share of its confidence that a reading loses where all votes go to others.
+_DISSENT = 0.25
+_BEAM, _LETTERS, _READINGS = 24, 8, 6
+_ACRONYM = re.compile(r"[A-Z]{2,4}\W?")
 
-_LATIN_WORD = re.compile(r"[a-zäöüß]+")
-_HAN_WORD = re.compile(f"[{UNSPACED}]+")
-_PLAIN = re.compile(r"[(\"']?(?:\d+[.)-]?|-)?[a-zäöüß]+(?:[-/'][a-zäöüß]+)*[)\"']?[-.,:;!?]?|[\d.,:()°%]+")
 #: Handwritten umlaut dots are often a stroke, and the recogniser knows ß least of all letters.
 _GERMAN = str.maketrans("āãōõőūũűβẞ", "ääöööüüüßß")
 _SHARP_S = {"B": 0.9, "b": 0.03, "p": 0.03}
@@ -63,7 +59,29 @@ def corrected(frames: Frames, language: str) -> list[Reading]:
     if language not in ("", "de", "en", "zh"):
         return [Reading(" ".join("".join(c.text for c in characters).split()), 0)]
     cuts = [-1, *(c.frame for c in characters if c.text == " "), len(frames)]
-    return in_a_row([_word(frames[start + 1 : end], language) for start, end in pairwise(cuts)])
+    words: list[list[Reading]] = []
+    for start, end in pairwise(cuts):
+        word = _word(frames[start + 1 : end], language)
+        if words and (whole := _mended(words[-1][0].text, word[0].text, language)):
+            words[-1] = [Reading(whole, 0)]
+        else:
+            words.append(word)
+    return in_a_row(words)
+
+
+def voted(looks: list[Frames], language: str) -> tuple[list[Reading], float]:
+    """The readings of a line that was seen in one or more ways, and the confidence in the best."""
+    votes: dict[str, float] = defaultdict(float)
+    spelling: dict[str, str] = {}
+    for frames in looks:
+        readings = corrected(frames, language)
+        weight = (confidence(frames) ** 2 or 1e-9) / sum(2**-bits for _, bits in readings)
+        for text, bits in readings:
+            votes[spelling.setdefault(text.lower(), text)] += weight * 2**-bits
+    ranked = sorted(votes, key=lambda text: -votes[text])[:_READINGS]
+    agreement = votes[ranked[0]] / sum(votes.values())
+    sureness = max(map(confidence, looks)) * (1 - _DISSENT * (1 - agreement))
+    return [Reading(text, math.log2(votes[ranked[0]] / votes[text])) for text in ranked], sureness
 
 
 def in_a_row(parts: list[list[Reading]]) -> list[Reading]:
@@ -79,22 +97,35 @@ def _glued(before: str, after: str) -> str:
     return before + after if HAN.match(before[-1:]) and HAN.match(after) else f"{before} {after}".strip()
 
 
+def _mended(before: str, after: str, language: str) -> str | None:
+    """The one word that a wide gap has parted."""
+    if before[-2:-1].isalpha() and before.endswith("-") and after[:1].isupper():
+        return before + after
+    if language in ("de", "") and after in ("Be", "Ben") and before[-1:] in tuple("aeiouäöü"):
+        return f"{before}ß{after[1:]}" if language or not is_word(before, "en") else None
+    whole = before + after.lower()
+    parted = whole.isalpha() and not (is_word(before, language) and is_word(after, language))
+    return whole if parted and is_word(whole, language) else None
+
+
 def _word(frames: Frames, language: str) -> list[Reading]:
     characters = likeliest(frames)
     read = "".join(c.text for c in characters).strip()
     letters = sum(map(str.isalpha, read))
-    if not HAN.search(read) and (letters < 2 or (read.isupper() and letters <= _LONGEST_ACRONYM)):
+    if not HAN.search(read) and (letters == 0 or len(read) == 1 or _ACRONYM.fullmatch(read)):
         return [Reading(read, 0)]
     table = _GERMAN if language in ("", "de") else {}
     choices = [_folded(frame, table) for frame in frames]
     if table:
         _allow_sharp_s(choices, characters)
     texts = _texts(choices)
-    least = max(texts.values()) * 2**-_FURTHEST_BITS
+    if language in ("en", ""):
+        texts = _texts(choices, starts_english) | texts
+    most = min(texts.values()) + _FURTHEST_BITS
     costs = {
-        text: _SPELLING_WEIGHT * _spelling_bits(text) - math.log2(probability)
-        for text, probability in texts.items()
-        if text and probability >= least
+        text: bits + _SPELLING_WEIGHT * spelling_bits(text, language)
+        for text, bits in texts.items()
+        if text and bits <= most
     } or {read.lower(): 0}
     ranked = sorted(costs, key=costs.__getitem__)[:_READINGS]
     return [Reading(_cased(text, read), costs[text] - costs[ranked[0]]) for text in ranked]
@@ -106,7 +137,7 @@ def _cased(word: str, read: str) -> str:
     if read.isupper():
         return word.upper()
     capitals = [part[:1].isupper() for part in re.findall(r"[^\W\d_]+", read)]
-    return _LATIN_WORD.sub(lambda part: part[0].title() if capitals and capitals.pop(0) else part[0], word)
+    return LATIN_WORD.sub(lambda part: part[0].title() if capitals and capitals.pop(0) else part[0], word)
 
 
 def _folded(frame: dict[str, float], table: dict[int, int]) -> dict[str, float]:
@@ -126,28 +157,24 @@ def _allow_sharp_s(choices: Frames, characters: list[Character]) -> None:
                 frame["ß"] += moved
 
 
-def _texts(frames: Frames) -> dict[str, float]:
-    """The likeliest texts and their relative probabilities (CTC prefix beam search)."""
+def _texts(frames: Frames, allowed: Callable[[str], bool] | None = None) -> dict[str, float]:
+    """The likeliest texts and their cost in bits (CTC prefix beam search), or those whose start is allowed."""
     beam: dict[tuple[str, bool], float] = {("", False): 1.0}
+    bits = 0.0
     for frame in frames:
-        likely = sorted(frame.items(), key=lambda pair: -pair[1])[:_READINGS]
+        likely = sorted(frame.items(), key=lambda pair: -pair[1])[:_LETTERS]
         longer: dict[tuple[str, bool], float] = defaultdict(float)
         for (text, within_letter), mass in beam.items():
             for letter, probability in likely:
-                held = within_letter and letter == text[-1]
-                longer[text if held else text + letter, bool(letter)] += mass * probability
-        kept = sorted(longer.items(), key=lambda pair: -pair[1])[:_BEAM]
-        beam = {state: mass / kept[0][1] for state, mass in kept}
+                if not letter or (within_letter and letter == text[-1]):
+                    longer[text, bool(letter)] += mass * probability
+                elif not allowed or allowed(text + letter):
+                    longer[text + letter, True] += mass * probability
+        kept = [pair for pair in sorted(longer.items(), key=lambda pair: -pair[1])[:_BEAM] if pair[1]]
+        if not kept:
+            return {}
+        beam, bits = {state: mass / kept[0][1] for state, mass in kept}, bits - math.log2(kept[0][1])
     texts: dict[str, float] = defaultdict(float)
     for (text, _), mass in beam.items():
         texts[text] += mass
-    return texts
-
-
-def _spelling_bits(text: str) -> float:
-    words, runs = _LATIN_WORD.findall(text), _HAN_WORD.findall(text)
-    bits = sum(latin_bits(word) - _LETTER_BITS * len(word) for word in words)
-    if runs:
-        return bits + sum(han_bits(run) - _HAN_BITS * len(run) for run in runs) + _STRAY_BITS * len(words)
-    others = len(text) - sum(map(len, words))
-    return bits + (0 if _PLAIN.fullmatch(text) else _STRAY_BITS * max(others, 1))
+    return {text: bits - math.log2(mass) for text, mass in texts.items()}

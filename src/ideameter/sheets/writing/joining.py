@@ -11,8 +11,10 @@ from ideameter.sheets.writing import wording
 from ideameter.sheets.writing.correction import Reading, in_a_row
 from ideameter.sheets.writing.lines import Line
 
-#: Gaps, in heights of a line: between words, after a list's number, between lines, and between a caption's lines.
-_WORD_GAP, _MARKER_GAP, _LINE_GAP, _TIGHT_GAP = 1.5, 3.0, 1.6, 0.8
+#: Gaps across, in heights of a line: between words, and after a list's number.
+_WORD_GAP, _MARKER_GAP = 1.5, 3.0
+#: Gaps down: between lines of a list, of a phrase, and of a caption whose words do not say that it goes on.
+_LINE_GAP, _PHRASE_GAP, _TIGHT_GAP = 2.0, 1.2, 0.8
 _MOST_CAPTION_LINES = 3
 #: A line that ends beyond this share of the page's width, less the next word, had to wrap.
 _RIGHT_MARGIN = 0.88
@@ -137,7 +139,7 @@ def _notes(
         elif entry[0] in marked and (len(marked) > 1 or wrapped):
             joins = by_words is not False or wrapped or _is_indented(lower, entry[0])
         elif by_words is not None or wrapped:
-            joins = by_words is not False
+            joins = by_words is not False and (wrapped or gap < _PHRASE_GAP)
         else:
             caption = scattered and len(block) <= _MOST_CAPTION_LINES
             joins = gap < _TIGHT_GAP and (caption or gap < max(gaps) - _TIGHT_GAP)

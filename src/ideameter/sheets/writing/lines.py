@@ -1,22 +1,25 @@
 """Lines of writing, and whether what the recogniser made of them is words at all."""
 
 import re
-from collections import Counter
 from dataclasses import dataclass
 
-import numpy as np
-
 from ideameter.sheets.marks import Gray
-from ideameter.sheets.writing.correction import HAN, Reading, confidence, corrected, likeliest
+from ideameter.sheets.writing.correction import Reading, confidence, likeliest, voted
+from ideameter.sheets.writing.lexicon import HAN, is_word
 from ideameter.sheets.writing.ocr import Ocr
 from ideameter.sheets.writing.strips import Strip, cut_out
 
 #: Below this, a reading is a guess. Short ones need more, since wheels, stars and boxes read as letters.
-_LEGIBLE, _SURE = 0.6, 0.9
-_MARGIN = 0.15
-_SHAPES = frozenset("oOcCxXvVlIiuUnmwWMsSzZDAQ〇口回田日目曰一二三丨人入八十丁工王中品米大个山川凸凹囗")
+_LEGIBLE, _SHORT_WORD, _SURE = 0.5, 0.7, 0.9
+#: Between these, a second look is worth its time.
+_HOPELESS, _CLEAR, _NARROWER = 0.35, 0.95, 0.8
+_SHAPES = frozenset(
+    "oOcCxXvVlIiuUnmwWMsSzZDAQ〇口回田日目曰申甲由町皿四囗凸凹一二三丨人入八十丁工王中品米大个山川"
+)
+_ROUND_WORDS = ("on", "no", "in", "an", "am", "is", "zu", "um", "im")
 _NUMBERING = re.compile(r"\(?\d{1,2}[.)、:]|[①-⑳]")
-_LINES_TO_TURN_BY = 4
+#: A clear letter is one vote.
+_LINES_TO_TURN_BY, _UPRIGHT_VOTES, _DECISIVE_VOTES = 8, 1.0, 6.0
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,7 +34,10 @@ class Line:
 
     @property
     def is_words(self) -> bool:
-        return self.confidence >= (_LEGIBLE if self._letters >= 4 else _SURE) and self._letters >= 2
+        if self._letters >= 4:
+            return self.is_legible
+        listed = is_word(self.text.strip(".,:;!"), "")
+        return self._letters >= 2 and self.confidence >= (_SHORT_WORD if listed else _SURE)
 
     @property
     def is_surely_words(self) -> bool:
@@ -50,7 +56,8 @@ class Line:
     def _letters(self) -> int:
         """A Chinese character counts as two, and a text of bare shapes as none."""
         letters = [letter for letter in self.text if letter.isalpha()]
-        if _SHAPES.issuperset(letters) and len(set(map(str.lower, letters))) < 3:
+        spelt = self.text.isascii() and len(set(self.text.lower())) >= 3
+        if _SHAPES.issuperset(letters) and not spelt and self.text.lower() not in _ROUND_WORDS:
             return 0
         return len(letters) + len(HAN.findall(self.text))
 
@@ -60,24 +67,29 @@ def find_strips(ocr: Ocr, ink: Gray) -> list[Strip]:
 
 
 def read_line(ocr: Ocr, strip: Strip, language: str) -> Line:
-    """A tall strip may run up or down the page."""
+    """A tall strip may run up or down the page. A doubtful one is read again, narrower, and both readings vote."""
     views = [strip, strip.turned(1), strip.turned(-1)] if _is_tall(strip) else [strip]
-    readings = {view: ocr.recognise(view.image(_MARGIN)) for view in views}
-    best = max(views, key=lambda view: sum(c.probability**4 for c in likeliest(readings[view])))
-    return Line(best, corrected(readings[best], language), confidence(readings[best]))
+    seen = {view: ocr.recognise(view.image()) for view in views}
+    best = max(views, key=lambda view: sum(c.probability**4 for c in likeliest(seen[view])))
+    looks = [seen[best]]
+    if _HOPELESS < confidence(looks[0]) < _CLEAR:
+        looks.append(ocr.recognise(best.image(_NARROWER)))
+    return Line(best, *voted(looks, language))
 
 
 def quarter_turns(ocr: Ocr, strips: list[Strip]) -> int:
     """How often to turn a page to the left, so that its longest lines can be read."""
-    votes = Counter({0: 1.0})
+    votes = [_UPRIGHT_VOTES, 0.0, 0.0, 0.0]
     longest = sorted(strips, key=lambda strip: -max(strip.upright.width, strip.upright.height))
-    for strip in longest[: 2 * _LINES_TO_TURN_BY : 2] if len(strips) > 8 else longest[:_LINES_TO_TURN_BY]:
+    for strip in longest[:_LINES_TO_TURN_BY]:
         for turns in (1, 3) if strip.upright.height > strip.upright.width else (0, 2):
-            letters = likeliest(ocr.recognise(strip.turned(turns).image(_MARGIN)))
-            votes[turns] += sum(
-                c.probability**4 for c in letters if c.text.isalpha() and c.text not in _SHAPES
-            )
-    return int(np.argmax([votes[turns] for turns in range(4)]))
+            frames = ocr.recognise(strip.turned(turns).image())
+            letters = sum(c.text.isalpha() and c.text not in _SHAPES for c in likeliest(frames))
+            votes[turns] += letters * confidence(frames) ** 6
+        second, first = sorted(votes)[-2:]
+        if first > second + _DECISIVE_VOTES:
+            break
+    return votes.index(max(votes))
 
 
 def _is_tall(strip: Strip) -> bool:

@@ -6,23 +6,23 @@ from unittest.mock import patch
 
 import cv2
 import numpy as np
-from numpy.typing import NDArray
 
 from ideameter.records.errors import InputError
 from ideameter.records.study import Study
+from ideameter.sheets.geometry import Points
 from ideameter.sheets.marks import Gray
 from ideameter.sheets.writing.correction import Frames
 from ideameter.sheets.writing.models import OcrModel, find_models
 from ideameter.sheets.writing.packing import pack
 
 #: The corners of a rectangle in turn, shape (4, 2).
-Corners = NDArray[np.float32]
+Corners = Points
 
 #: The detector sees a page at this length.
 _PAGE_PIXELS = 1100
 #: Lower than PaddleOCR's own 0.6: the recogniser then decides what is writing.
 _LEAST_BOX_SCORE = 0.4
-_LEAST_PROBABILITY = 1e-3
+_LEAST_PROBABILITY = 5e-5
 
 
 class Ocr:
@@ -49,7 +49,7 @@ class Ocr:
             limit_side_len=max(packed.image.shape),
             box_thresh=_LEAST_BOX_SCORE,
         )
-        return [packed.unpacked(corners) / np.float32(scale) for corners in found["dt_polys"]]
+        return [own / scale for corners in found["dt_polys"] for own in packed.unpacked(corners)]
 
     def recognise(self, strip: Gray) -> Frames:
         """What may stand in the image of one upright line."""

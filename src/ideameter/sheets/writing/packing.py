@@ -1,12 +1,14 @@
 """Moving a page's ink together. The detector's time goes by area, and most of a page is empty."""
 
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from ideameter.sheets.marks import Gray
+from ideameter.sheets.geometry import Points, bounds, corners, grown
+from ideameter.sheets.marks import Box, Gray
 
 #: The detector takes sides that are multiples of this.
 _STRIDE = 32
@@ -22,10 +24,17 @@ class Packed(NamedTuple):
     #: For each piece, the step across and down that leads back to the page.
     ways_back: NDArray[np.int_]
 
-    def unpacked(self, corners: NDArray[np.float32]) -> NDArray[np.float32]:
-        centre = corners.mean(0)
-        outside = np.maximum(self.places[:, :2] - centre, centre - self.places[:, 2:]).max(1)
-        return (corners + self.ways_back[outside.argmin()]).astype(np.float32)
+    def unpacked(self, rectangle: Points) -> Iterator[Points]:
+        """Its place on the page. One that runs over several pieces is cut apart."""
+        found = rectangle.astype(np.float32)
+        for place, way_back in zip(self.places, self.ways_back, strict=True):
+            piece = Box(*place)
+            if piece.shared_area(bounds(rectangle)) > 0.3 * min(piece.area, bounds(rectangle).area):
+                around = corners(grown(piece, _MARGIN)).astype(np.float32)
+                area, part = cv2.intersectConvexConvex(found, around)
+                if area > 0:
+                    is_whole = area > 0.8 * cv2.contourArea(found)
+                    yield (found if is_whole else cv2.boxPoints(cv2.minAreaRect(part))) + way_back
 
 
 def pack(ink: Gray) -> Packed:
@@ -64,7 +73,7 @@ def _heights(pieces: list[_Piece]) -> range:
 
 
 def _in_columns(pieces: list[_Piece], height: int) -> tuple[tuple[int, int], NDArray[np.int_]]:
-    """Widest first, each in the first column with room. Neighbours stay too far apart to pass for one line."""
+    """Widest first, each in the first column with room."""
     places = np.zeros((len(pieces), 4), int)
     columns: list[list[int]] = []
     free = _MARGIN

@@ -16,6 +16,9 @@ from ideameter.sheets.writing.ocr import Corners
 
 #: How far a line's own strokes may reach beyond its rectangle, in heights of the rectangle.
 _TAILS, _DOTS = 0.6, 0.2
+#: White beside and above a line, in heights of the line.
+_MARGINS = (0.2, 0.05)
+_HEIGHT = 48
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,15 +49,18 @@ class Strip:
         points, shades = np.vstack([self.points, other.points]), np.hstack([self.shades, other.shades])
         return replace(self, points=points, shades=shades)
 
-    def image(self, margin: float) -> Gray:
-        """Upright and alone, with a margin that is a share of its height."""
+    def image(self, stretch: float = 1) -> Gray:
+        """Upright and alone, at the height that the recogniser takes."""
         corner, upright, axes = self.points.min(0), self.upright, _axes(self.angle)
         alone = np.full((int(self.box.height), int(self.box.width)), 255, np.uint8)
         alone[tuple((self.points - corner).T[::-1])] = self.shades
-        pad = np.array([max(margin, 0.2), margin]) * upright.height
+        pad = np.array(_MARGINS) * upright.height
         move = np.column_stack([axes, axes @ corner - upright[:2] + pad])
         size = np.ceil([upright.width, upright.height] + 2 * pad).astype(int)
-        return cv2.warpAffine(alone, move, tuple(size), borderValue=(255,)).astype(np.uint8)
+        level = cv2.warpAffine(alone, move, tuple(size), borderValue=(255,))
+        width = max(round(stretch * _HEIGHT * size[0] / size[1]), 1)
+        method = cv2.INTER_AREA if size[1] > _HEIGHT else cv2.INTER_CUBIC
+        return np.asarray(cv2.resize(level, (width, _HEIGHT), interpolation=method))
 
 
 def cut_out(ink: Gray, rectangles: list[Corners]) -> list[Strip]:
