@@ -42,7 +42,7 @@ def model_and_grid(model, settings, rows):
     recipe = Recipe(model, {name: values[-1] for name, values in grid.items()}, settings.seed)
     if model in BOOSTERS:
         return (XGBClassifier if model == "xgboost" else LGBMClassifier)(
-            **booster_parameters(recipe, 1)
+            **booster_parameters(recipe, rows, 1)
         ), grid
     if model == "mlp":
         grid["hidden_layer_sizes"] = [(units,) for units in grid.pop("hidden_units")]

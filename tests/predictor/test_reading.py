@@ -101,6 +101,7 @@ def test_a_survey_tools_previews_and_own_columns_stay_out(tmp_path):
         (["1", "3", "5", "-99", "NA", "", "don't know"], {}, "rating", [1, 3, 5, None, None, None, None]),
         (["1", "3", "5", "6"], {"missing": {"x": [6]}}, "rating", [1, 3, 5, None]),
         (["-1", "-0.5", "2,25", "1e-2"], {}, "number", [-1, -0.5, 2.25, 0.01]),
+        (["7 790", "950", "12\u202f000,5", "45%"], {}, "number", [7790, 950, 12000.5, 0.45]),
         (["95", "99", "120", "88"], {}, "number", [95, 99, 120, 88]),
         (["agree", "Strongly Disagree", "neutral"], {}, "rating", [4, 1, 3]),
         (["非常同意", "不同意", "一般"], {}, "rating", [5, 2, 3]),
@@ -113,6 +114,10 @@ def test_a_survey_tools_previews_and_own_columns_stay_out(tmp_path):
 def test_cells_become_values(cells, settings, kind, values):
     variable, found = read(cells, **settings)
     assert (variable.kind, found) == (kind, values)
+
+
+def test_nine_is_a_missing_code_among_ratings_but_not_among_ages():
+    assert [read(["3", "4", "5", "9"], name)[1][-1] for name in ("keen", "age_years")] == [None, 9]
 
 
 def test_codes_without_an_order_are_categories_under_their_labels():
@@ -206,6 +211,13 @@ def test_an_exact_duplicate_counts_once():
     assert "count once: 62." in cohort.notes[0]
 
 
+@pytest.mark.parametrize("first", ["student_id", "gender"])
+def test_a_row_of_totals_is_no_student(first):
+    frame = FRAME.loc[:, first:]
+    cohort = cohort_of(pd.concat([frame, pd.DataFrame([{first: "Total:", "ses": frame.ses.sum()}])]))
+    assert (len(cohort.keys), cohort.notes) == (60, ["Rows that sum up the others are left out: 62."])
+
+
 def test_two_schools_may_share_an_id():
     assert (
         len(cohort_of(FRAME.assign(student_id=[*range(30)] * 2, school=["A"] * 30 + ["B"] * 30)).keys) == 60
@@ -226,6 +238,7 @@ def test_two_schools_may_share_an_id():
             {},
             r"one class only.*above its median, 3.*predict.quantile",
         ),
+        (FRAME.assign(group=[1, 0, -1] * 20), {}, "-1 may mean the lowest group or no group"),
         (FRAME.assign(group=""), {}, "the target group is empty"),
         (FRAME.assign(group=["A", "B"] * 30), {}, r"not clear which of these mean high.*predict.high"),
         (FRAME, {"target": "gruppe"}, "there is no column gruppe"),
@@ -252,6 +265,7 @@ def test_two_schools_may_share_an_id():
             {},
             "'1,200' in pay may have a decimal mark or a thousands",
         ),
+        (FRAME.assign(pay=[f"${i},000" for i in range(60)]), {}, r"row 2: '\$0,000' in pay is text"),
         (FRAME[["student_id", "group"]], {}, "no column can be a feature"),
         (FRAME[:0], {}, "no students below the header"),
     ],

@@ -11,7 +11,7 @@ import numpy as np
 import pyarrow as pa
 
 from ideameter import __version__
-from ideameter.predictor.classifiers import Classifier
+from ideameter.predictor.classifiers import FORMS, Classifier
 from ideameter.predictor.cohort import Cohort, make_cohort
 from ideameter.predictor.comparison import Comparison, compare
 from ideameter.predictor.folds import Design, make_design
@@ -181,7 +181,8 @@ def _finished(folder: Location, job_id: str) -> PredictorCard | None:
     if PredictorCard.describes(folder) and (card := PredictorCard.load(folder)).job_id == job_id:
         log.info("%s holds this comparison already.", folder)
         return card
-    if taken := [name for name in _OUTPUTS if (folder / name).exists()]:
+    names = (*_OUTPUTS, *(form.file_name for form in FORMS.values()))
+    if taken := [name for name in names if (folder / name).exists()]:
         raise InputError(
             f"{folder}: it already holds {taken[0]} from other data, settings or commands. Name another folder "
             "after -o, or delete this one."

@@ -4,6 +4,7 @@ import re
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from ideameter.predictor.questionnaire import BACKGROUND, Questionnaire
 from ideameter.predictor.variables import NO_ANSWER, Kind, Variable, category_key, find_missing_codes, parse
@@ -39,6 +40,8 @@ _LADDERS = (
     ),
     "从不|很少,偶尔|有时|经常|总是",
 )
+#: Numbers with a currency or several separators, which are refused and not taken for categories.
+_AMOUNT = r"^([$€¥£] ?[\d.,]+|[\d.,]+ ?[$€¥£元]|\d{1,3}([.,]\d{3})+([.,]\d+)?)$"
 #: Columns whose numbers are codes without an order.
 _NOMINAL = re.compile(r"ethnicity|race|religion|region|country|nationality|condition|bundesland|民族")
 
@@ -46,10 +49,11 @@ _NOMINAL = re.compile(r"ethnicity|race|religion|region|country|nationality|condi
 def describe(answers: Questionnaire, column: str, study: Study, kind: Kind | None = None) -> Variable:
     """A column's variable. Where most cells are numbers it is numeric, and reading it refuses the rest."""
     draft = _draft(answers, column, [column], study)
-    values, is_text, _, index = parse(answers.cells[column], draft.labels, draft.missing)
+    values, is_text, texts, index = parse(answers.cells[column], draft.labels, draft.missing)
+    is_words = is_text & ~pc.match_substring_regex(texts, _AMOUNT).to_numpy(zero_copy_only=False)
     levels = np.unique(values[np.isfinite(values)])
     if kind is None and (
-        is_text[index].sum() > np.isfinite(values)[index].sum()
+        is_words[index].sum() > np.isfinite(values)[index].sum()
         or _holds_codes(answers, draft, levels, study, has_text=bool(is_text.any()))
     ):
         kind = "category"
@@ -134,7 +138,7 @@ def _draft(
     if not labels and 0 < is_text.sum() <= MOST_CATEGORIES:
         labels = _ladder(texts.filter(is_text).to_pylist(), span)
         values = parse(cells, labels, stated.missing).values
-    guessed = [f"{code:.15g}" for code in find_missing_codes(values, span)]
+    guessed = [f"{code:.15g}" for code in find_missing_codes(name, values, span)]
     return stated.model_copy(update={"labels": labels, "missing": [*stated.missing, *guessed]})
 
 

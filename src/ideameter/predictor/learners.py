@@ -96,15 +96,18 @@ def estimator(recipe: Recipe, rows: int, threads: int = 1) -> Any:
     return LogisticRegression(max_iter=1000)
 
 
-def booster_parameters(recipe: Recipe, threads: int) -> dict[str, Any]:
+def booster_parameters(recipe: Recipe, rows: int, threads: int) -> dict[str, Any]:
     own = {name: value for name, value in recipe.settings.items() if name != TREES}
     own |= {"random_state": recipe.seed, "n_jobs": threads}
+    # With more rows, small leaves only fit noise.
+    leaf = round(np.interp(rows, (10, 100, 1000, 5000), (1, 10, 10, 50)))
     if recipe.model == "xgboost":
-        return own | {"objective": "binary:logistic", "tree_method": "hist"}
+        # XGBoost weighs a row by p(1 - p), which is about a fifth.
+        return own | {"objective": "binary:logistic", "tree_method": "hist", "min_child_weight": leaf / 5}
     return own | {
         "objective": "binary",
         "num_leaves": min(2 ** own[DEPTH], 255),
-        "min_child_samples": 10,
+        "min_child_samples": leaf,
         # Without this, LightGBM ignores `subsample`.
         "subsample_freq": 1,
         "deterministic": True,
@@ -117,7 +120,7 @@ def fit_booster(
     recipe: Recipe, features: np.ndarray, groups: np.ndarray, threads: int, **placement: Any
 ) -> Classifier:
     """`placement` holds what a distributed worker adds: its device, or its peers."""
-    parameters, rounds = booster_parameters(recipe, threads) | placement, recipe.settings[TREES]
+    parameters, rounds = booster_parameters(recipe, len(groups), threads) | placement, recipe.settings[TREES]
     if recipe.model == "xgboost":
         import xgboost
 

@@ -23,6 +23,11 @@ from ideameter.tables.grid import Grid, open_grid, tidy
 BACKGROUND = ("gender", "grade", "language")
 MOST_CELLS = 100_000_000
 _CHUNK_CELLS = 400_000
+_FOOT_ROWS = 8
+_SUMMARIES = frozenset(
+    "total totals grandtotal sum subtotal mean average median sd count summe gesamt mittelwert "  # noqa: SIM905
+    "durchschnitt 合计 总计 平均 平均值 标准差".split()
+)
 
 
 @dataclass(frozen=True)
@@ -118,21 +123,20 @@ def read_questionnaire(place: Place, study: Study) -> Questionnaire:
     labels, ordered = _value_labels(grid, reading.encoding) if grid.table.coded else ({}, frozenset())
     wordings = {name: grid.labels[i] for name, i in named.items()}
     notes = (f"Only the sheet {grid.table.sheet} was read; predict.sheet names another.",)
-    return _without_repeats(
-        Questionnaire(
-            grid.source,
-            rows,
-            list(zip(*parts, strict=True)),
-            cells,
-            roles,
-            other_ids,
-            grid.export,
-            wordings,
-            labels,
-            ordered,
-            notes if grid.other_sheets else (),
-        )
+    found = Questionnaire(
+        grid.source,
+        rows,
+        list(zip(*parts, strict=True)),
+        cells,
+        roles,
+        other_ids,
+        grid.export,
+        wordings,
+        labels,
+        ordered,
+        notes if grid.other_sheets else (),
     )
+    return _without_repeats(_without_summaries(found))
 
 
 def _texts(cells: Iterable[str]) -> pa.Array:
@@ -199,6 +203,21 @@ def _value_labels(grid: Grid, encoding: str | None) -> tuple[dict[str, dict[str,
     }
     ordered = (name for name, own in names.items() if meta.variable_measure.get(own) in ("ordinal", "scale"))
     return labels, frozenset(ordered)
+
+
+def _without_summaries(found: Questionnaire) -> Questionnaire:
+    """Rows such as "Total" at the foot of a table. A word that other rows have too is an answer."""
+    column = found.cells[found.roles.get("student_id", next(iter(found.cells)))]
+    summaries = [
+        position
+        for position in range(max(len(found) - _FOOT_ROWS, 1), len(found))
+        if name_key(column[position].as_py()) in _SUMMARIES
+        and pc.sum(pc.equal(column, column[position])).as_py() == 1
+    ]
+    if not summaries:
+        return found
+    note = f"Rows that sum up the others are left out: {listed([str(row) for row in found.rows[summaries]])}."
+    return replace(found.take(np.delete(np.arange(len(found)), summaries)), notes=(*found.notes, note))
 
 
 def _without_repeats(found: Questionnaire) -> Questionnaire:

@@ -51,6 +51,11 @@ def target_from_column(answers: Questionnaire, column: str, study: Study) -> Tar
         )
     if variable.kind != "category":
         levels = np.unique(values[np.isfinite(values)])
+        if levels.tolist() == [-1, 0, 1]:
+            raise InputError(
+                f"{answers.source}: in the target {shown(column)}, -1 may mean the lowest group or no group. For "
+                "no group, empty those cells or list -1 under predict.missing; otherwise set predict.high."
+            )
         if len(levels) > 2:
             return _split(values, column, study.predict.quantile)
         high, names = values == levels[-1], [f"{levels[-1]:g}"]

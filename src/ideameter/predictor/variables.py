@@ -26,29 +26,11 @@ NO_ANSWER = re.compile(
 )
 #: `5 = strongly agree`, `4 (often)` and `3 or more`.
 _NUMBERED = re.compile(r"(\d{1,2}) ?(?:[=:(.)、–-] ?[^\W\d]\D*|\+|or more|oder mehr)")
-_USUAL_CODES = (
-    9,
-    77,
-    88,
-    97,
-    98,
-    99,
-    997,
-    998,
-    999,
-    9999,
-    99999,
-    -1,
-    -7,
-    -8,
-    -9,
-    -66,
-    -77,
-    -88,
-    -98,
-    -99,
-    -999,
-)
+_DIGIT_GAP = re.compile(r"(?<=\d)[\s'’](?=\d{3}(?!\d))")
+_NEGATIVE_CODES = (-1, -7, -8, -9, -66, -77, -88, -98, -99, -999)
+_USUAL_CODES = (9, 77, 88, 97, 98, 99, 997, 998, 999, 9999, 99999, *_NEGATIVE_CODES)
+#: Columns in which 9 is a real answer, however far from the others.
+_YEARS = re.compile(r"(?<![a-z])(age|alter|grade|year|klasse|jahr)|年龄|年级", re.IGNORECASE)
 #: Beyond this, a model's single precision would overflow.
 _LARGEST = 1e18
 
@@ -122,7 +104,7 @@ class Variable(BaseModel, frozen=True):
             problem = "may have a decimal mark or a thousands separator. Save the column without separators."
             _refuse(answers, column, unclear[index], problem)
         if self.span:
-            values[are_missing_codes(values, *self.span)] = np.nan
+            values[are_missing_codes(self.name, values, *self.span)] = np.nan
         if self.span and self.span_is_stated:
             low, high = self.span
             if (outside := (values < low) | (values > high)).any():
@@ -174,7 +156,7 @@ def parse(cells: pa.Array, labels: dict[str, float], missing: list[str]) -> Pars
             values[position] = int(numbered[1])
         elif not NO_ANSWER.fullmatch(key):
             try:
-                values[position] = parse_number(text)
+                values[position] = _number(text)
             except ValueError:
                 is_text[position] = True
     for code in missing:
@@ -183,18 +165,24 @@ def parse(cells: pa.Array, labels: dict[str, float], missing: list[str]) -> Pars
     return Parsed(values, is_text | (np.abs(values) > _LARGEST), texts, index)
 
 
-def are_missing_codes(values: np.ndarray, low: float, high: float) -> np.ndarray:
+def _number(text: str) -> float | None:
+    """Also `45%`, as a spreadsheet stores it, and `7 790`."""
+    number = parse_number(_DIGIT_GAP.sub("", text.removesuffix("%")))
+    return number / 100 if number and text.endswith("%") else number
+
+
+def are_missing_codes(name: str, values: np.ndarray, low: float, high: float) -> np.ndarray:
     """Which values are a usual code for no answer, such as -99, and lie far from the real answers."""
     gap = np.maximum(low - values, values - high)
     far = (gap >= max(high - low, 4)) | ((values < 0) & (low >= 0) & (gap >= 2))
-    return np.isin(values, _USUAL_CODES) & far
+    return np.isin(values, _USUAL_CODES) & far & ((values != 9) | (not _YEARS.search(name)))
 
 
-def find_missing_codes(values: np.ndarray, span: tuple[float, float] | None) -> np.ndarray:
+def find_missing_codes(name: str, values: np.ndarray, span: tuple[float, float] | None) -> np.ndarray:
     real = np.array(span) if span else values[np.isfinite(values) & ~np.isin(values, _USUAL_CODES)]
     if not len(real) or real.min() == real.max():
         return np.empty(0)
-    return np.unique(values[are_missing_codes(values, real.min(), real.max())])
+    return np.unique(values[are_missing_codes(name, values, real.min(), real.max())])
 
 
 def _thousands(texts: pa.Array, values: np.ndarray) -> np.ndarray:

@@ -47,7 +47,7 @@ class NetworkGrid(Section):
 
     hidden_units: Sizes = [16, 48]
     learning_rate: Shares = [0.001, 0.01]
-    alpha: list[Annotated[float, Field(gt=0, le=1000)]] = Field([0.3], min_length=1)
+    alpha: list[Annotated[float, Field(gt=0, le=1000)]] = Field([1.0], min_length=1)
     """The L2 penalty."""
 
 
@@ -56,7 +56,7 @@ class BoosterGrid(Section):
 
     n_estimators: Sizes = [50, 100, 200]
     learning_rate: Shares = [0.03, 0.1]
-    max_depth: Depths = [2, 5]
+    max_depth: Depths = [3, 5]
     subsample: Shares = [0.7, 1.0]
 
 

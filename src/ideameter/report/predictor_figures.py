@@ -110,17 +110,16 @@ def quality_figure(comparison: Comparison, calibration: Rows) -> Markup:
             linewidth=2.2 if result is comparison.chosen else 1,
             label=f"{result_name(result)}: {result.figures['auc'].value:.2f}",
         )
-    left.set(title="ROC and AUC", xlabel="Low students called high", ylabel="High students called high")
+    left.set(xlabel="Low students called high", ylabel="High students called high")
     left.legend(loc="lower right", frameon=False, fontsize=7.5)
     predicted, observed, low, high = (
         np.array([row[key] for row in calibration])
         for key in ("predicted", "observed", "observed_low", "observed_high")
     )
     right.errorbar(predicted, observed, [observed - low, high - observed], marker="o", elinewidth=0.8)
-    right.set(
-        title="Calibration of the saved model", xlabel="Predicted probability", ylabel="Share who are high"
-    )
-    for axes in (left, right):
+    right.set(xlabel="Predicted probability", ylabel="Share who are high")
+    for axes, title in ((left, "ROC and AUC"), (right, "Calibration of the saved model")):
+        axes.set_title(title, fontsize=10)
         axes.plot([0, 1], [0, 1], color=GREY, linestyle="--", linewidth=0.8, zorder=0)
     return embed(figure, "ROC curves of each model's best method, and the calibration of the saved model")
 
