@@ -23,7 +23,7 @@ def on_ray_data(
     step: Step, jobs: Sequence[int], *, model_bytes: int, use_gpus: bool = True, retries: int = _RETRIES
 ) -> Iterator[Tally]:
     """Stream job numbers through tasks or, for a step that loads models, through a pool of actors."""
-    with _quiet():
+    with quiet_data():
         numbers = ray.data.from_items([{"job": job} for job in jobs], override_num_blocks=len(jobs))
         if model_bytes:
             pool = _pool(len(jobs), model_bytes, use_gpus=use_gpus)
@@ -76,7 +76,7 @@ def _pool(jobs: int, model_bytes: int, *, use_gpus: bool) -> dict[str, Any]:
 
 
 @contextmanager
-def _quiet() -> Iterator[None]:
+def quiet_data() -> Iterator[None]:
     """The run shows its own progress. The caller's Ray Data settings come back afterwards."""
     context = DataContext.get_current().copy()
     context.enable_progress_bars = False

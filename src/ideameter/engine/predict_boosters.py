@@ -33,13 +33,13 @@ def fit_on_train(
 ) -> Classifier:
     """All workers must reach `work`. Each gets as many rows as the others, so fewer than one each go unused."""
     # Imported here, so that the workers load none of the scoring pipeline.
-    from ideameter.engine.data import _quiet
+    from ideameter.engine.data import quiet_data
 
     log.info("Training %s on %s rows, workers: %d", recipe.model, f"{len(groups):,}", scaling.num_workers)
     # In the order of their keys, each worker would see other schools, and LightGBM bins by one worker's rows.
     order = np.random.default_rng(recipe.seed).permutation(len(groups))
     blocks = np.array_split(order, max(len(order) // _BLOCK_ROWS, scaling.num_workers))
-    with _quiet():
+    with quiet_data():
         rows = ray.data.from_numpy(
             [np.column_stack([features[own], groups[own].astype(np.float32)]) for own in blocks]
         )

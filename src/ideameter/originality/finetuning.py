@@ -7,9 +7,9 @@ from pathlib import Path
 import numpy as np
 import safetensors.torch
 import torch
-from torch import distributed, nn
+from torch import nn
 
-from ideameter.encoders.devices import has_fast_bfloat16
+from ideameter.encoders.learning import Descent, DivergedError, Team, by_rough_length, shuffled_batches
 from ideameter.originality.card import Epoch
 from ideameter.originality.examples import Examples
 from ideameter.originality.familiarity import Familiarity
@@ -19,15 +19,10 @@ from ideameter.originality.recipe import Finetuning
 
 BEST_WEIGHTS = "best.safetensors"
 _STATE = "state.pt"
-_WARM_UP = 0.08
 #: The heads start from nothing, so they learn this much faster than the encoder.
 _HEAD_SPEED = 6
 #: Bounds a step's memory. It holds for learning only: predictions read every window.
 MOST_WINDOWS = 4
-
-
-class DivergedError(ArithmeticError):
-    """The gradient or the validation error is no longer a number."""
 
 
 class Finetuner:
@@ -45,16 +40,12 @@ class Finetuner:
     ) -> None:
         self.history: list[Epoch] = []
         self._settings, self._device = settings, device
-        joined = distributed.is_available() and distributed.is_initialized()
-        self._rank, self._workers = (
-            (distributed.get_rank(), distributed.get_world_size()) if joined else (0, 1)
-        )
-        self._bfloat16 = has_fast_bfloat16(device)
+        self._team = Team(device)
         torch.manual_seed(settings.seed)
         familiarity = Familiarity(examples.train, examples.data)
         network = Regressor(settings, examples.train, familiarity).to(device)
         self._network, self._wrapped = network, wrap(network)
-        if self._bfloat16:
+        if self._team.bfloat16:
             # Otherwise every step would convert the frozen layers anew. Workers may differ in this, so it
             # comes after `wrap` has sent them all the first one's weights.
             for module in network.modules():
@@ -76,11 +67,7 @@ class Finetuner:
         self.steps_per_epoch = math.ceil(len(texts) / settings.batch_size)
         heads = [*network.head.parameters(), *network.item_heads.parameters()]
         groups = [(list(network.encoder.parameters()), 1), (heads, _HEAD_SPEED)]
-        self._optimiser = torch.optim.AdamW(
-            [{"params": [p for p in own if p.requires_grad], "speed": speed} for own, speed in groups],
-            betas=(0.9, 0.98),
-            fused=True,
-        )
+        self._descent = Descent(groups, settings.learning_rate, self.steps_per_epoch * settings.epochs)
 
     @property
     def best(self) -> Epoch:
@@ -114,7 +101,7 @@ class Finetuner:
         safetensors.torch.save_file(self._best, folder / BEST_WEIGHTS)
         state: dict[str, object] = {"history": [epoch.model_dump() for epoch in self.history]}
         if not self.finished():
-            state |= {"weights": self._network.trained(), "optimiser": self._optimiser.state_dict()}
+            state |= {"weights": self._network.trained(), "optimiser": self._descent.optimiser.state_dict()}
         torch.save(state, folder / _STATE)
 
     def restore(self, folder: Path) -> None:
@@ -123,7 +110,7 @@ class Finetuner:
         self._best = safetensors.torch.load((folder / BEST_WEIGHTS).read_bytes())
         if not self.finished():
             self._network.load_state_dict(state["weights"], strict=False)
-            self._optimiser.load_state_dict(state["optimiser"])
+            self._descent.optimiser.load_state_dict(state["optimiser"])
 
     def finished(self) -> bool:
         done, patience = len(self.history), self._settings.patience
@@ -132,55 +119,32 @@ class Finetuner:
     def _learn(self, epoch: int, on_step: Callable[[int], None]) -> float:
         # Seeded by epoch, so that a resumed run takes the same steps.
         random = np.random.default_rng([self._settings.seed, epoch])
-        torch.manual_seed(int(random.integers(2**31)) + self._rank)
+        torch.manual_seed(int(random.integers(2**31)) + self._team.rank)
         self._network.learning()
-        learning = [parameter for group in self._optimiser.param_groups for parameter in group["params"]]
         total = torch.zeros((), device=self._device)
         for step, batch in enumerate(self._batches(random), epoch * self.steps_per_epoch):
-            own = batch[self._rank :: self._workers]
+            own = batch[self._team.own]
             # A worker with no share still has to join in averaging the gradients.
             rows = own if len(own) else batch[:1]
-            with self._precision():
+            with self._team.precision():
                 predictions = self._wrapped([self._texts[row] for row in rows], self._items[rows])
             squares = (predictions - self._scores[rows]).square() * bool(len(own))
-            ((squares * self._weights[rows]).sum() * self._workers / len(batch)).backward()
-            if not nn.utils.clip_grad_norm_(learning, 1.0).isfinite():
-                raise DivergedError
-            for group in self._optimiser.param_groups:
-                group["lr"] = group["speed"] * self._learning_rate(step)
-            self._optimiser.step()
-            # Keeping the gradients' memory saves a CPU a third of its time.
-            self._optimiser.zero_grad(set_to_none=False)
+            ((squares * self._weights[rows]).sum() * self._team.size / len(batch)).backward()
+            self._descent.step(step)
             total += squares.detach().sum()
             on_step(step + 1)
-        return float(self._summed(total)) / len(self._texts)
+        return float(self._team.summed(total)) / len(self._texts)
 
     def _batches(self, random: np.random.Generator) -> list[np.ndarray]:
         order = random.permutation(len(self._texts))
         if self._settings.style == "lean":
-            lengths = np.array([sum(map(len, own)) for own in self._texts])
-            order = np.argsort(np.log(lengths) + random.normal(0, 0.08, len(lengths)))
-        batches = np.array_split(order, self.steps_per_epoch)
-        return [batches[index] for index in random.permutation(len(batches))]
-
-    def _learning_rate(self, step: int) -> float:
-        """It rises in a line, then falls in a line to nothing."""
-        steps = self.steps_per_epoch * self._settings.epochs
-        rising, falling = (step + 1) / (_WARM_UP * steps), (steps - step) / ((1 - _WARM_UP) * steps)
-        return self._settings.learning_rate * min(rising, falling, 1)
+            order = by_rough_length([sum(map(len, own)) for own in self._texts], random)
+        return shuffled_batches(order, self.steps_per_epoch, random)
 
     def _validate(self) -> np.ndarray:
         texts, items, _ = self._validation
-        own = slice(self._rank, None, self._workers)
+        own = self._team.own
         predictions = np.zeros(len(texts), np.float32)
-        with self._precision():
+        with self._team.precision():
             predictions[own] = self._network.predict(texts[own], items[own])
-        return self._summed(torch.tensor(predictions, device=self._device)).cpu().numpy()
-
-    def _summed(self, values: torch.Tensor) -> torch.Tensor:
-        if self._workers > 1:
-            distributed.all_reduce(values)
-        return values
-
-    def _precision(self) -> torch.autocast:
-        return torch.autocast(self._device.type, torch.bfloat16, enabled=self._bfloat16)
+        return self._team.summed(torch.tensor(predictions, device=self._device)).cpu().numpy()
