@@ -1,5 +1,6 @@
 """The models of a run. Each card's kind decides what its model is used for."""
 
+import sys
 from collections.abc import Sequence
 from dataclasses import dataclass
 from hashlib import sha256
@@ -75,6 +76,8 @@ class _AnyCard(Stored):
         "the command."
     )
 
+    #: Each kind has versions of its own, which its own card checks.
+    format_version: int = sys.maxsize
     use: str = Field(alias="kind")
 
 

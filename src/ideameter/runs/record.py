@@ -87,8 +87,8 @@ def _paper_notes(tally: Tally) -> Iterator[str]:
     if count := tally["provisional",]:
         yield (
             f"Item scores that are provisional for {provisional.CAUSE}, and out of norms and totals: {count:,}. "
-            "They may be too low. In the sheets' ideas.csv, type the text into each unreadable row or delete the row, then score "
-            "that file in place of the scans."
+            "They may be too low. In the sheets' ideas.csv, type the text into each unreadable row or "
+            "delete the row, then score that file in place of the scans."
         )
 
 
