@@ -44,6 +44,8 @@ def test_ways_to_save_one_table(read, text):
     [
         *[(name, ["Die Sonne wärmt"]) for name in ("cp1252", "utf-8", "utf-16", "utf-32")],
         ("cp1252", ["Größe"]),
+        *[("cp1252", [word]) for word in ("Süd", "Übung", "Köln", "Bär", "Müller")],
+        ("gb18030", ["太陽曬", "開了暖氣"]),
         ("cp1252", ["Heizung läuft", "Tür zu", "4 °C mehr"]),
         ("cp1252", ["the lake is shallow"] * 300 + ["it’s hot"]),
         *[(name, ["太阳晒"]) for name in ("gb18030", "utf-8", "utf-16")],

@@ -140,18 +140,13 @@ def prmse_from_ratings(machine: ArrayLike, idea: ArrayLike, value: ArrayLike) ->
     return prmse(_floats(machine)[rated], means, error_variance, counts)
 
 
-def irt_reliability(score: ArrayLike, se: ArrayLike) -> float | None:
-    """The empirical reliability of IRT scores that are posterior means, with `se` their posterior SDs."""
-    h = _floats(score)
-    return float(h.var(ddof=1) / (h.var(ddof=1) + np.mean(_floats(se) ** 2))) if _varies(h) else None
-
-
 def prmse_from_se(machine: ArrayLike, human: ArrayLike, se: ArrayLike) -> float | None:
     """PRMSE against IRT scores. They are shrunk towards the mean, so their error variance is below se²."""
-    reliability = irt_reliability(human, se)
-    if reliability is None:
+    h = _floats(human)
+    if not _varies(h):
         return None
-    return prmse(machine, human, (1 - reliability) * _floats(human).var(ddof=1))
+    spread, error = h.var(ddof=1), np.mean(_floats(se) ** 2)
+    return prmse(machine, human, spread * error / (spread + error))
 
 
 def human_agreement(idea: ArrayLike, rater: ArrayLike, value: ArrayLike) -> HumanAgreement | None:

@@ -26,8 +26,17 @@ def find_encoding(file: Location) -> str:
     )
     if not matches:
         raise InputError(f"{file}: this is not text in an encoding that ideameter recognises. {_REMEDY}")
-    # The library ranks short Chinese UTF-8 below cp1252, though other encodings almost never form valid UTF-8.
-    return min(matches, key=lambda match: match.encoding != "utf_8").encoding.replace("_", "-")
+    # The library misjudges short files. Other encodings almost never form valid UTF-8, and an umlaut with the
+    # letter after it forms a Chinese character, but one too rare to be in GB2312.
+    best = min(matches, key=lambda match: (match.encoding != "utf_8", _is_rare_chinese(match)))
+    return best.encoding.replace("_", "-")
+
+
+def _is_rare_chinese(match: charset_normalizer.CharsetMatch) -> bool:
+    if match.encoding != "gb18030":
+        return False
+    beyond_ascii = "".join(character for character in set(str(match)) if not character.isascii())
+    return len(beyond_ascii.encode("gb2312", "ignore").decode("gb2312")) <= len(beyond_ascii) / 4
 
 
 def read_lines(file: Location, encoding: str) -> Iterator[str]:
