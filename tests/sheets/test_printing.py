@@ -73,7 +73,8 @@ def test_a_workbook_is_a_roster_whatever_the_answers_are_called(tmp_path):
     [
         ("id\n1\n2\n1\n", TWO_ITEMS, "row 4: student 1 also stands in row 2"),
         ("id,name\n1,a\n1,b\n", TWO_ITEMS, "row 3: student 1 also stands in row 2"),
-        ("id,name\n1,a\n,b\n", TWO_ITEMS, "row 3: the id is empty"),
+        ("id,name\n1,a\n,b\n", TWO_ITEMS, "row 3: the student_id is empty"),
+        ("school,id\nnorth,1\n,2\n", TWO_ITEMS, "row 3: the school is empty"),
         ("id\n1.23457E+11\n", TWO_ITEMS, "rounded"),
         ("name\na\n", TWO_ITEMS, "no column names the student"),
         ("id\n", TWO_ITEMS, "no students"),

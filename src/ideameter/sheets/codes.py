@@ -14,6 +14,7 @@ from ideameter.sheets.marks import Gray
 MAX_CODE_BYTES = 150
 PREFIX = "IM1"
 _SEPARATOR = "\x1f"
+_QR = zxingcpp.BarcodeFormats(zxingcpp.BarcodeFormat.QRCode)
 
 #: What is printed below the header.
 NO_PICTURE, OUR_BICYCLE, OWN_FIGURE, OWN_SHEET = "", "b", "f", "t"
@@ -80,9 +81,7 @@ def modules(code: Code) -> Gray:
 
 
 def codes_in(image: Gray) -> set[Code]:
-    found = zxingcpp.read_barcodes(
-        np.ascontiguousarray(image), zxingcpp.BarcodeFormat.QRCode, try_rotate=False, try_invert=False
-    )
+    found = zxingcpp.read_barcodes(np.ascontiguousarray(image), _QR, try_rotate=False, try_invert=False)
     return {code for symbol in found if (code := decode(symbol.bytes))}
 
 

@@ -94,7 +94,7 @@ def bounds(points: Points) -> Box:
     return Box(*points.min(axis=0).tolist(), *points.max(axis=0).tolist())
 
 
-def mapped(points: Points, matrix: Matrix) -> Points:
+def mapped(points: Points, matrix: NDArray[np.floating]) -> Points:
     return np.asarray(cv2.perspectiveTransform(points.reshape(-1, 1, 2), matrix), float).reshape(-1, 2)
 
 

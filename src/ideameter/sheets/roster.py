@@ -67,8 +67,7 @@ def _rows(file: Location, study: Study) -> Iterator[Row]:
             "Put the heading student_id above the ids, or name their column in the study (columns.student_id)."
         )
     rivals = () if columns.student_id else tuple(candidate_columns(grid, "student_id", set())[1:])
-    # Every filled cell counts as an answer, so that a row without an id is refused and not passed over.
-    layout = Layout(roles, answers=tuple(roles.values()), rival_ids=rivals)
+    layout = Layout(roles, answers=(roles["student_id"],), rival_ids=rivals)
     # The reader would compare the students' names, but any id that repeats is refused here.
     unnamed = replace(
         grid, header=[name if i in (*roles.values(), *rivals) else "" for i, name in enumerate(grid.header)]
@@ -77,12 +76,18 @@ def _rows(file: Location, study: Study) -> Iterator[Row]:
     reader = RowReader(
         unnamed, layout, study if has_items else study.model_copy(update={"items": {"a sheet": Item()}})
     )
+    # A school that stands only on its first row, as in merged cells, would leave the others without one.
+    needed = [role for role in ("school", "wave") if role in roles and not getattr(study.defaults, role)]
+    filled = {role for _, cells in grid.rows() for role in needed if cells[roles[role]].strip()}
     is_empty = True
     for number, cells in grid.rows():
+        for role in ("student_id", *sorted(filled)):
+            if not cells[roles[role]].strip():
+                raise InputError(
+                    f"{grid.source}, row {number}: the {role} is empty. Fill it in, or delete the row."
+                )
         if not isinstance(rows := reader.read(number, cells), str):
             is_empty = False
             yield rows[0] if has_items else rows[0] | {"item": None}
-        elif not cells[roles["student_id"]].strip():
-            raise InputError(f"{grid.source}, row {number}: the id is empty. Fill it in, or delete the row.")
     if is_empty:
         raise InputError(f"{grid.source}: there are no students below the header. Add a row for each.")
