@@ -17,6 +17,7 @@ from ideameter.sheets.codes import Code, Layout, SheetId
 from ideameter.sheets.lettering import Lettering
 from ideameter.sheets.roster import expected_pages
 from ideameter.sheets.scans import load_page
+from ideameter.tables.grid import tidy
 
 TWO_ITEMS = {"items": {"lake": {"prompt": "Why is it warm?", "pages": 2}, "bag": {"prompt": "Improve it."}}}
 
@@ -141,10 +142,12 @@ def test_that_message_needs_none_of_the_extra():
     assert subprocess.check_output([sys.executable, "-c", check], text=True).strip() == "set()"
 
 
-labels = st.text(st.characters(exclude_categories=["Cs"]), max_size=6)
+labels = st.text(st.characters(exclude_categories=["Cs"]), max_size=4).map(tidy)
 
 
-@given(st.builds(SheetId, labels, labels, labels, labels, st.integers(1, 20), st.integers(1, 20)))
+@given(
+    st.builds(SheetId, labels, labels, labels, labels, st.integers(1, 20), st.integers(1, 20), labels, labels)
+)
 def test_any_id_survives_its_code(sheet):
     code = Code(sheet, Layout(52, codes.OUR_BICYCLE, True))
     symbol = cv2.copyMakeBorder(codes.modules(code), *[4] * 4, cv2.BORDER_CONSTANT, value=255)

@@ -13,6 +13,7 @@ from ideameter.sheets.marks import Gray
 #: Longer codes have modules too small for a scan at 150 dpi.
 MAX_CODE_BYTES = 150
 PREFIX = "IM1"
+#: No label holds it, since tidying takes it for a space.
 _SEPARATOR = "\x1f"
 _QR = zxingcpp.BarcodeFormats(zxingcpp.BarcodeFormat.QRCode)
 
