@@ -2,7 +2,11 @@
 
 import os
 import sys
+import time
+from contextlib import suppress
 from pathlib import Path
+
+import psutil
 
 
 def data_folder():
@@ -10,3 +14,20 @@ def data_folder():
     if not folder:
         sys.exit("Set IDEAMETER_DATA to the folder of published data sets (see docs/benchmarks.md).")
     return Path(folder)
+
+
+def whole_command(*arguments):
+    """Seconds, and the peak PSS of all its processes in bytes."""
+    start, peak = time.perf_counter(), 0
+    process = psutil.Popen([sys.executable, "-m", "ideameter", *map(str, arguments)])
+    while process.poll() is None:
+        total = 0
+        with suppress(psutil.Error):
+            for each in [process, *process.children(recursive=True)]:
+                with suppress(psutil.Error):
+                    total += each.memory_full_info().pss
+        peak = max(peak, total)
+        time.sleep(1)
+    if process.returncode:
+        sys.exit("The command failed.")
+    return time.perf_counter() - start, peak

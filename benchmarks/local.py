@@ -68,3 +68,11 @@ def read_csv(path):
 
 def output(run, name):
     return run.table(name).to_pandas()
+
+
+def read_here(inputs, output, **options):
+    """`read_sheets`, with its jobs run in this process."""
+    from ideameter.engine import sheets
+
+    with patch.object(sheets, "_on_ray", lambda work, *_: list(map(work, work.jobs))):
+        return sheets.read_sheets(inputs, output, **options)

@@ -3,33 +3,13 @@
 Run it on an otherwise idle Linux machine.
 """
 
-import sys
 import tempfile
 import time
-from contextlib import suppress
 
-import psutil
-from common import data_folder
+from common import data_folder, whole_command
 from local import read_csv
 
 from ideameter import Run, Study
-
-
-def whole_command(cohort, output):
-    """Seconds, and the peak PSS of all its processes in bytes."""
-    start, peak = time.perf_counter(), 0
-    process = psutil.Popen([sys.executable, "-m", "ideameter", "score", str(cohort), "-o", output])
-    while process.poll() is None:
-        total = 0
-        with suppress(psutil.Error):
-            for each in [process, *process.children(recursive=True)]:
-                with suppress(psutil.Error):
-                    total += each.memory_full_info().pss
-        peak = max(peak, total)
-        time.sleep(1)
-    if process.returncode:
-        sys.exit("The command failed.")
-    return time.perf_counter() - start, peak
 
 
 def bare_encoding(texts):
@@ -45,7 +25,7 @@ def bare_encoding(texts):
 def main():
     cohort = data_folder() / "sctt/cohort.csv"
     with tempfile.TemporaryDirectory() as scratch:
-        seconds, peak = whole_command(cohort, f"{scratch}/run")
+        seconds, peak = whole_command("score", cohort, "-o", f"{scratch}/run")
         print("Stages, in seconds:", Run.open(f"{scratch}/run").manifest.timings)
     print(f"Whole command: {seconds:.0f} s, peak {peak / 1e9:.2f} GB (PSS)", flush=True)
     bare = bare_encoding(read_csv(cohort).response.tolist())

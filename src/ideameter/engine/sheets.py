@@ -27,6 +27,7 @@ log = logging.getLogger(__name__)
 _READER_BYTES = 1_500_000_000
 #: Bad pages end after a few crashes each, but jobs that wait behind them lose a try at every crash too.
 _RETRIES = 30
+_NAMED_FAULTS = 5
 
 
 def read_sheets(
@@ -72,13 +73,13 @@ def read_sheets(
             log.info("Reading %s of %s pages", f"{len(waiting):,}", f"{len(pages):,}")
             folders = (model and model.folder for model in (used.drawings, used.categories))
             _on_ray(PageWork(waiting, store, settings, *folders), _worker_bytes(used, settings), address)
-        entries = account(pages, store.load, expected, settings)
-        if all(entry.status == "failed" and not entry.sheet for entry in entries):
-            raise InputError(f"No page could be read. {entries[0].reason}")
+        if not any((folder / page.image).exists() for page in pages):
+            problems = dict.fromkeys(str(store.load(page).problem) for page in pages[:_NAMED_FAULTS])
+            raise InputError(f"No page could be opened. {' '.join(problems)}")
     except InputError:
         store.abandon()
         raise
-    card = write_results(store, entries, store.load, hashes)
+    card = write_results(store, account(pages, store.load, expected, settings), store.load, hashes)
     store.finish(card)
     return card
 
@@ -125,5 +126,5 @@ def _on_ray(work: "PageWork", model_bytes: int, address: str | None) -> None:
 
     with ray_session(address):
         done = on_ray_data(work, work.jobs, model_bytes=model_bytes, use_gpus=False, retries=_RETRIES)
-        for _ in progress(done, "pages", total=len(work.jobs)):
+        for _ in progress(done, "read", total=len(work.jobs)):
             pass

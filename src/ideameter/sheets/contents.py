@@ -1,5 +1,6 @@
 """Taking a page's ink apart into notes, drawings and arrows, so that none of it is lost or counted twice."""
 
+from statistics import median
 from typing import NamedTuple
 
 import numpy as np
@@ -7,7 +8,7 @@ from numpy.typing import NDArray
 
 from ideameter.sheets.geometry import LONG_SIDE, PER_MM, grown
 from ideameter.sheets.loose_ink import Patch, is_bullet, sort_ink
-from ideameter.sheets.marks import Drawing, Gray
+from ideameter.sheets.marks import Box, Drawing, Gray
 from ideameter.sheets.writing.correction import Reading
 from ideameter.sheets.writing.joining import Note, join_notes, join_rows
 from ideameter.sheets.writing.lines import Line, read_line
@@ -15,7 +16,7 @@ from ideameter.sheets.writing.ocr import Ocr
 from ideameter.sheets.writing.strips import Strip
 
 #: In millimetres.
-_TALLEST_WRITING = 16
+_USUAL_WRITING, _TALLEST_WRITING = 9, 16
 _LEAST_PER_MM = 3.0
 #: The confidence that words need where the detector saw none.
 _UNDETECTED = 0.7
@@ -45,16 +46,18 @@ def take_apart(ocr: Ocr, ink: Gray, strips: list[Strip], drawings: list[Drawing]
 
     unread, unknown = [], []
     for patch in loose.patches:
-        line = _as_line(ocr, ink, patch, language, per_mm)
+        same = (own for own in _within(patch, lines) if len(own.strip.points) == len(patch.points))
+        line = next(same, None) or _as_line(ocr, ink, patch, language, per_mm)
         if line and line.is_words and line.confidence >= _UNDETECTED:
             rows.append(line)
-        elif _is_writing(patch, lines, line):
+        elif _is_writing(patch, line, rows, per_mm):
             unread.append(_unread(patch, lines))
         else:
             unknown.append(Drawing(patch.box, 0, {}, None))
     rows = [row for row in join_rows(rows) if row.is_words]
     bulleted = [row for row in rows if any(is_bullet(crumb, row.strip.box) for crumb in loose.crumbs)]
-    notes = join_notes(rows, bulleted, ink.shape[1], language, has_drawings=bool(drawings or unknown))
+    tips = [Box(*end, *end) for ends in loose.arrows for end in ends]
+    notes = join_notes(rows, bulleted, [d.box for d in drawings + unknown] + tips, ink.shape[1], language)
     return Contents(notes + unread, drawings + unknown, loose.arrows, per_mm)
 
 
@@ -74,14 +77,12 @@ def _as_line(ocr: Ocr, ink: Gray, patch: Patch, language: str, per_mm: float) ->
     return read_line(ocr, Strip(patch.points, ink[tuple(patch.points.T[::-1])]), language)
 
 
-def _is_writing(patch: Patch, lines: list[Line], as_line: Line | None) -> bool:
-    flat = [
-        line.strip
-        for line in _within(patch, lines)
-        if line.strip.upright.width > 2 * line.strip.upright.height
-    ]
-    detected = sum(len(strip.points) for strip in flat) > 0.7 * len(patch.points)
-    return detected or (as_line is not None and patch.box.width > 2.5 * patch.box.height)
+def _is_writing(patch: Patch, line: Line | None, rows: list[Line], per_mm: float) -> bool:
+    """A key or a torch is as flat as a word, but is taller than the page's writing and shows few letters."""
+    shape = patch.box.width / patch.box.height
+    usual = median(row.strip.upright.height for row in rows) if rows else _USUAL_WRITING * per_mm
+    letters = sum(map(str.isalpha, line.text)) if line else 0
+    return shape > 4.5 or (shape > 1.5 and (letters >= 4 or patch.box.height < 1.3 * usual))
 
 
 def _unread(patch: Patch, lines: list[Line]) -> Note:

@@ -19,7 +19,9 @@ from ideameter.sheets.writing.wording import PERSONAL_FIELD, is_heading
 if TYPE_CHECKING:
     from ideameter.sheets.drawings.finder import DrawingFinder
 
+PERSONAL = "a name, class or date"
 _TEXT_CONFIDENCE = 0.85
+_LOOSE = "its lines may be separate ideas"
 
 
 @dataclass(frozen=True)
@@ -69,7 +71,7 @@ class IdeaFinder:
 
     def _ideas(self, contents: Contents, item: str) -> Iterator[PageIdea]:
         notes = [note for note in contents.notes if not is_heading(note.text)]
-        senses = self._senses(notes, contents.drawings, item)
+        senses = self._senses(notes, item)
         captions = pair(notes, contents.drawings, contents.arrows, senses, contents.per_mm)
         for number, drawing in enumerate(contents.drawings):
             note = notes[captions[number]] if number in captions else None
@@ -80,21 +82,21 @@ class IdeaFinder:
             )
         for note in contents.notes:
             if note not in notes or notes.index(note) not in captions.values():
-                yield from self._written(note)
+                yield from self._written(note, senses)
 
-    def _senses(self, notes: list[Note], drawings: list[Drawing], item: str) -> dict[str, Sense]:
-        if not self.meaning or not any(drawing.probabilities for drawing in drawings):
+    def _senses(self, notes: list[Note], item: str) -> dict[str, Sense]:
+        if not self.meaning:
             return {}
         texts = sorted({reading.text for note in notes if note.legible for reading in note.readings})
         return dict(zip(texts, self.meaning.senses(texts, item), strict=True))
 
     def _captioned(self, note: Note, drawing: Drawing, senses: Mapping[str, Sense]) -> PageIdea:
         text, label, agreed = reconcile(note, drawing, senses)
-        doubts = [self._doubt(note)]
-        if label is None or (drawing.label is None and not agreed):
+        doubts = [self._doubt(note), _LOOSE if note.loosely_joined and not agreed else None]
+        if drawing.label is None and not agreed:
             doubts.append("the drawing beside it is not recognised, and may be a further idea")
-        elif not agreed:
-            doubts.append(f"the drawing beside it looks like: {spoken(drawing.label or label)}")
+        elif drawing.label and not agreed:
+            doubts.append(f"the drawing beside it looks like: {spoken(drawing.label)}")
         review = "; ".join(filter(None, doubts)) or None
         return PageIdea(text, note.confidence, note, drawing, label, review_reason=review)
 
@@ -110,18 +112,19 @@ class IdeaFinder:
             spoken(drawing.label), confidence, unread, drawing, drawing.label, review_reason=review
         )
 
-    def _written(self, note: Note) -> Iterator[PageIdea]:
+    def _written(self, note: Note, senses: Mapping[str, Sense]) -> Iterator[PageIdea]:
         found = PageIdea("", note.confidence, note)
         if is_heading(note.text):
-            reason = "a name, class or date" if PERSONAL_FIELD.match(note.text) else "a heading"
+            reason = PERSONAL if PERSONAL_FIELD.match(note.text) else "a heading"
             yield replace(found, status="invalid", reason=reason)
         elif not note.legible:
             reason = "handwriting that cannot be read"
             yield replace(found, status="unreadable", reason=reason, review_reason=_ask("what it says", note))
         else:
-            joined = "its lines may be separate ideas" if note.loosely_joined else None
+            joined = _LOOSE if note.loosely_joined else None
             for text in split_ideas(note.text) or [note.text]:
-                yield replace(found, text=text, review_reason=self._doubt(note) or joined)
+                label = senses[text].label if text in senses else None
+                yield replace(found, text=text, label=label, review_reason=self._doubt(note) or joined)
 
     def _doubt(self, note: Note) -> str | None:
         least = _TEXT_CONFIDENCE if self.settings.text_confidence is None else self.settings.text_confidence

@@ -14,9 +14,10 @@ from scipy.spatial.distance import cdist
 from ideameter.sheets.geometry import bounds, grown, square
 from ideameter.sheets.marks import Box, Gray
 
-#: In millimetres: the largest speck, the shortest arrow, how near a stroke must be to something to belong to
-#: it, and how near an arrow must end.
-_SPECK, _SHORTEST_ARROW, _NEAR, ARROW_REACH = 4.0, 5.0, 4.0, 10.0
+#: In millimetres: the largest speck, the shortest arrow, and how near a stroke must be to what it belongs to.
+_SPECK, _SHORTEST_ARROW, _NEAR = 4.0, 5.0, 4.0
+#: How near an arrow starts to its note, and ends to its drawing, in millimetres.
+ARROW_START, ARROW_END = 7.0, 10.0
 #: The outline of a plain line is twice as long as the line. A head and a bend add to that.
 _ARROW_OUTLINE = 3.0
 _ARROW_HEAD = 14.0
@@ -70,7 +71,7 @@ def sort_ink(ink: Gray, writing: Sequence[Box], drawings: Sequence[Box], per_mm:
     arrows, lines, others = [], [], []
     for stroke in strokes:
         ends = _ends(stroke, per_mm)
-        if ends is not None and any(distances(ends, box).min() < near for box in writing):
+        if ends is not None and any(distances(ends, box).min() < ARROW_START * per_mm for box in writing):
             arrows.append(ends)
             lines.append(stroke)
         elif not _is_frame(stroke, writing):

@@ -27,6 +27,10 @@ class Sense(NamedTuple):
     #: The label that the text all but spells out.
     named: str | None = None
 
+    @property
+    def label(self) -> str | None:
+        return next((label for label, probability in self.probabilities.items() if probability > 0.5), None)
+
     def support(self, label: str) -> float:
         """A text that means something else speaks for no label more than for another."""
         rest = 1 - sum(self.probabilities.values())
@@ -34,7 +38,7 @@ class Sense(NamedTuple):
 
 
 class Meaning:
-    """Models load on first use, so pages without captioned drawings never wait for them."""
+    """Models load on first use, so pages without writing never wait for them."""
 
     def __init__(self, labels: Sequence[str], study: Study, category_model: Place | None = None) -> None:
         self._labels, self._study, self._category_model = list(labels), study, category_model

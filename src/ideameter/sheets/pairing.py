@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.optimize import linear_sum_assignment
 
-from ideameter.sheets.loose_ink import ARROW_REACH, distances
+from ideameter.sheets.loose_ink import ARROW_END, ARROW_START, distances
 from ideameter.sheets.marks import Box, Drawing
 from ideameter.sheets.meaning import Sense
 from ideameter.sheets.writing.joining import Note
@@ -21,6 +21,8 @@ _ARROW, _NAMING = 1.5, 0.3
 _MEANING, _DISAGREEMENT = 0.25, -0.4
 #: No drawing is so clear that a clear caption cannot overrule it.
 _IMAGE_DOUBT = 0.05
+#: The least probability at which a drawing still looks like what its caption says.
+_RESEMBLES = 0.2
 
 
 class Verdict(NamedTuple):
@@ -42,7 +44,7 @@ def pair(
     for row, drawing in enumerate(drawings):
         for column, note in enumerate(notes):
             score = 1 - note.box.distance(drawing.box) / (_FURTHEST * per_mm)
-            if any(_connects(ends, note.box, drawing.box, ARROW_REACH * per_mm) for ends in arrows):
+            if any(_connects(ends, note.box, drawing.box, per_mm) for ends in arrows):
                 score = max(score, 0) + _ARROW
             if drawing.label and (sense := senses.get(note.text)):
                 score += max(_MEANING * math.log2(_agreement(drawing, sense)), _DISAGREEMENT)
@@ -55,16 +57,16 @@ def pair(
 def reconcile(note: Note, drawing: Drawing, senses: Mapping[str, Sense]) -> Verdict:
     """The drawing chooses among the readings that the ink allows, and the caption among the labels."""
     if not drawing.probabilities:
-        return Verdict(note.text, None, agreed=False)
+        return Verdict(note.text, senses[note.text].label if senses else None, agreed=False)
     readings = note.readings if drawing.label else note.readings[:1]
     text, _ = min(readings, key=lambda own: own.bits - math.log2(_agreement(drawing, senses[own.text])))
     sense = senses[text]
     label = max(drawing.probabilities, key=lambda label: _seen(drawing, label) * sense.support(label))
-    said = sense.probabilities[label] > 0.5
-    if drawing.label is None and not said:
+    if drawing.label is None and label != sense.label:
         return Verdict(text, None, agreed=False)
-    contradicted = any(p > 0.5 for other, p in sense.probabilities.items() if other != label)
-    return Verdict(text, label, agreed=not contradicted and drawing.probabilities[label] > 0.2)
+    return Verdict(
+        text, label, agreed=sense.label in (None, label) and drawing.probabilities[label] > _RESEMBLES
+    )
 
 
 def _seen(drawing: Drawing, label: str) -> float:
@@ -77,7 +79,9 @@ def _agreement(drawing: Drawing, sense: Sense) -> float:
     return len(labels) * sum(_seen(drawing, label) * sense.support(label) for label in labels)
 
 
-def _connects(ends: NDArray[np.int32], note: Box, drawing: Box, reach: float) -> bool:
+def _connects(ends: NDArray[np.int32], note: Box, drawing: Box, per_mm: float) -> bool:
     from_note = distances(ends, note)
     start = from_note.argmin()
-    return bool(from_note[start] < reach / 2 and distances(ends, drawing)[1 - start] < reach)
+    return bool(
+        from_note[start] < ARROW_START * per_mm and distances(ends, drawing)[1 - start] < ARROW_END * per_mm
+    )

@@ -11,7 +11,7 @@ from ideameter.records.study import Study
 from ideameter.sheets.cleaning import NO_CODE, PageCleaner
 from ideameter.sheets.codes import SheetId
 from ideameter.sheets.geometry import at_most
-from ideameter.sheets.ideas import IdeaFinder, PageIdea
+from ideameter.sheets.ideas import PERSONAL, IdeaFinder, PageIdea
 from ideameter.sheets.likeness import ink_print
 from ideameter.sheets.marks import Gray
 from ideameter.sheets.meaning import Meaning
@@ -74,6 +74,9 @@ class PageReader:
             gray, ink = (np.ascontiguousarray(np.rot90(image, turns)) for image in (gray, ink))
             strips = find_strips(ocr, ink)
         ideas = self.ideas.find(ink, page.item or self._only_item, page.language or self._language, strips)
+        for idea in ideas:
+            if idea.reason == PERSONAL:
+                idea.box.crop(gray, 4)[:] = 255
         rows = [_row(idea, ink) for idea in ideas]
         return replace(
             reading, lost_code=lost_code, ideas=rows, ink_print=ink_print(ink), picture=_picture(gray)

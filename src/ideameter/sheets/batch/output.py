@@ -108,7 +108,7 @@ def _page_row(entry: Entry, load: Load, folder: Location) -> Row:
 def _notes(entries: Sequence[Entry]) -> Iterator[str]:
     for status in schemas.PAGE_FAULTS:
         if names := [_name(entry) for entry in entries if entry.status == status]:
-            yield f"{_FAULTS[status]} ({len(names):,}): {listed(names, 8)}."
+            yield f"{_FAULTS[status]} ({len(names):,}): {listed(names, 8)}. {PAGE_LIST} has the details."
 
 
 def _name(entry: Entry) -> str:

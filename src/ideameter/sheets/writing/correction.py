@@ -20,9 +20,12 @@ Frames = list[dict[str, float]]
 _SPELLING_WEIGHT = 0.8
 #: The most that a reading may be less likely than the best, by the ink alone, in bits.
 _FURTHEST_BITS = 16.0
+#: The same for acronyms and Chinese, where spelling says less.
+_CLOSE_BITS = 4.0
 #: The share of its confidence that a reading loses where all votes go to others.
 _DISSENT = 0.25
 _BEAM, _LETTERS, _READINGS = 24, 8, 6
+_STRAY_CAPITAL = re.compile(r"[a-zäöü]{2}[A-Z]")
 _ACRONYM = re.compile(r"[A-Z]{2,4}\W?")
 
 #: Handwritten umlaut dots are often a stroke, and the recogniser knows ß least of all letters.
@@ -112,7 +115,7 @@ def _word(frames: Frames, language: str) -> list[Reading]:
     characters = likeliest(frames)
     read = "".join(c.text for c in characters).strip()
     letters = sum(map(str.isalpha, read))
-    if not HAN.search(read) and (letters == 0 or len(read) == 1 or _ACRONYM.fullmatch(read)):
+    if letters == 0 or len(read) == 1:
         return [Reading(read, 0)]
     table = _GERMAN if language in ("", "de") else {}
     choices = [_folded(frame, table) for frame in frames]
@@ -121,7 +124,8 @@ def _word(frames: Frames, language: str) -> list[Reading]:
     texts = _texts(choices)
     if language in ("en", ""):
         texts = _texts(choices, starts_english) | texts
-    most = min(texts.values()) + _FURTHEST_BITS
+    unlistable = _ACRONYM.fullmatch(read) or HAN.search(read)
+    most = min(texts.values()) + (_CLOSE_BITS if unlistable else _FURTHEST_BITS)
     costs = {
         text: bits + _SPELLING_WEIGHT * spelling_bits(text, language)
         for text, bits in texts.items()
@@ -132,10 +136,10 @@ def _word(frames: Frames, language: str) -> list[Reading]:
 
 
 def _cased(word: str, read: str) -> str:
-    if word == read.lower():
+    if sum(map(str.isupper, read)) > max(2 * sum(map(str.islower, read)), 1):
+        return read if read.lower() == word and "-" in read else word.replace("ß", "ẞ").upper()
+    if word == read.lower() and not _STRAY_CAPITAL.search(read):
         return read
-    if read.isupper():
-        return word.upper()
     capitals = [part[:1].isupper() for part in re.findall(r"[^\W\d_]+", read)]
     return LATIN_WORD.sub(lambda part: part[0].title() if capitals and capitals.pop(0) else part[0], word)
 

@@ -9,13 +9,18 @@ from statistics import median
 from ideameter.sheets.marks import Box
 from ideameter.sheets.writing import wording
 from ideameter.sheets.writing.correction import Reading, in_a_row
+from ideameter.sheets.writing.lexicon import HAN
 from ideameter.sheets.writing.lines import Line
 
 #: Gaps across, in heights of a line: between words, and after a list's number.
 _WORD_GAP, _MARKER_GAP = 1.5, 3.0
 #: Gaps down: between lines of a list, of a phrase, and of a caption whose words do not say that it goes on.
-_LINE_GAP, _PHRASE_GAP, _TIGHT_GAP = 2.0, 1.2, 0.8
+_LINE_GAP, _PHRASE_GAP, _TIGHT_GAP = 2.0, 1.3, 1.0
+#: How much wider the gaps between entries must be than those within one, to tell them apart.
+_WIDER_GAP = 0.8
 _MOST_CAPTION_LINES = 3
+#: With this many things apart on a page, two short lines are more likely a note than a list.
+_SCATTERED = 3
 #: A line that ends beyond this share of the page's width, less the next word, had to wrap.
 _RIGHT_MARGIN = 0.88
 _SAME_DIRECTION = 0.5
@@ -54,16 +59,18 @@ def join_rows(lines: Sequence[Line]) -> list[Line]:
 
 
 def join_notes(
-    rows: Sequence[Line], bulleted: Sequence[Line], page_width: float, language: str, *, has_drawings: bool
+    rows: Sequence[Line], bulleted: Sequence[Line], drawn: Sequence[Box], page_width: float, language: str
 ) -> list[Note]:
-    """`bulleted` rows have a dash or dot before them that was not read as text."""
-    blocks = _blocks(rows)
-    scattered = has_drawings or len(blocks) > 1
-    return [
-        note
-        for block in blocks
-        for note in _notes(block, _marked(block, bulleted), page_width, language, scattered=scattered)
-    ]
+    """`bulleted` rows have a dash or dot before them that was not read. `drawn` are drawings and arrows' ends."""
+    blocks, notes = _blocks(rows), list[Note]()
+    for block in blocks:
+        beside = any(
+            row.strip.box.distance(box) < 2 * row.strip.upright.height for row in block for box in drawn
+        )
+        scattered = len(blocks) + len(drawn) >= _SCATTERED
+        caption = len(block) <= (_MOST_CAPTION_LINES if beside else 2 if scattered else 1)
+        notes += _notes(block, _marked(block, bulleted), page_width, language, caption=caption)
+    return notes
 
 
 def _goes_on(left: Line, right: Line) -> bool:
@@ -79,7 +86,8 @@ def _goes_on(left: Line, right: Line) -> bool:
     ):
         return False
     if left.is_words == right.is_words:
-        return gap < _WORD_GAP * min(a.height, b.height)
+        unspaced = HAN.match(left.text[-1]) and HAN.match(right.text)
+        return gap < (0.8 if unspaced else _WORD_GAP) * min(a.height, b.height)
     # A part of a drawing may read as a sign, so only small and close ones are taken in.
     words, sign = (a, b) if left.is_words else (b, a)
     is_marker = right.is_words and (left.text.isdigit() or wording.MARKER.fullmatch(left.text))
@@ -117,17 +125,19 @@ def _blocks(rows: Sequence[Line]) -> list[list[Line]]:
 def _marked(block: list[Line], bulleted: Sequence[Line]) -> dict[Line, int]:
     """The rows that open an entry, with the length of their marker. A bare number must count on from another."""
     numbers = {int(n[1]) for row in block if (n := wording.NUMBER.match(row.text))}
-    marked = dict.fromkeys((row for row in block if row in bulleted), 0)
+    marked = {}
     for row in block:
         bare = wording.BARE_NUMBER.match(row.text)
         counts_on = bare and not numbers.isdisjoint({int(bare[1]) - 1, int(bare[1]) + 1})
         if marker := bare if counts_on else wording.MARKER.match(row.text):
             marked[row] = marker.end()
-    return marked
+    dotted = dict.fromkeys((row for row in block if row in bulleted), 0) | marked
+    # A single mark beside a line may be anything.
+    return dotted if len(dotted) > 1 else marked
 
 
 def _notes(
-    block: list[Line], marked: dict[Line, int], page_width: float, language: str, *, scattered: bool
+    block: list[Line], marked: dict[Line, int], page_width: float, language: str, *, caption: bool
 ) -> Iterator[Note]:
     gaps = [_gap_below(*pair) for pair in pairwise(block)]
     entry, loosely = [block[0]], False
@@ -141,8 +151,9 @@ def _notes(
         elif by_words is not None or wrapped:
             joins = by_words is not False and (wrapped or gap < _PHRASE_GAP)
         else:
-            caption = scattered and len(block) <= _MOST_CAPTION_LINES
-            joins = gap < _TIGHT_GAP and (caption or gap < max(gaps) - _TIGHT_GAP)
+            # Chinese characters fill their line, while letters leave room for tails.
+            tight = gap < _TIGHT_GAP * (0.7 if HAN.search(lower.text) else 1)
+            joins = tight and (caption or gap < max(gaps) - _WIDER_GAP)
             loosely |= joins
         if joins:
             entry.append(lower)

@@ -1,5 +1,6 @@
 """Lines of writing, and whether what the recogniser made of them is words at all."""
 
+import math
 import re
 from dataclasses import dataclass
 
@@ -10,7 +11,9 @@ from ideameter.sheets.writing.ocr import Ocr
 from ideameter.sheets.writing.strips import Strip, cut_out
 
 #: Below this, a reading is a guess. Short ones need more, since wheels, stars and boxes read as letters.
-_LEGIBLE, _SHORT_WORD, _SURE = 0.5, 0.7, 0.9
+_LEGIBLE, _SHORT_WORD, _SURE = 0.5, 0.6, 0.9
+#: Few children write up or down the page, and many draw tall things.
+_SIDEWAYS = 0.8
 #: Between these, a second look is worth its time.
 _HOPELESS, _CLEAR, _NARROWER = 0.35, 0.95, 0.8
 _SHAPES = frozenset(
@@ -34,6 +37,8 @@ class Line:
 
     @property
     def is_words(self) -> bool:
+        if abs(math.sin(self.strip.angle)) > 0.7:
+            return self.confidence >= _SIDEWAYS and self._letters >= 3
         if self._letters >= 4:
             return self.is_legible
         listed = is_word(self.text.strip(".,:;!"), "")
@@ -46,7 +51,7 @@ class Line:
     @property
     def is_legible(self) -> bool:
         """Good enough as a part of a line: a number, a sign or a short word."""
-        return self.confidence >= _LEGIBLE
+        return self.confidence >= _LEGIBLE and bool(self.text.strip("0Oo〇口°"))
 
     @property
     def is_numbering(self) -> bool:

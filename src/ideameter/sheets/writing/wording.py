@@ -44,7 +44,7 @@ def runs_on(upper: str, lower: str, language: str) -> bool | None:
     if _OPEN_END.search(upper):
         return True
     if first_word(upper).lower() == first_word(lower).lower():
-        return False
+        return None
     if _CARRIES_ON.match(lower) or (language == "de" and _GERMAN_ADJECTIVE.search(upper)):
         return True
     if not first_word(upper)[:1].isupper() or upper.isupper():
