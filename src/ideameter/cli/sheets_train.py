@@ -18,7 +18,7 @@ def register(commands: Commands) -> None:
         "labels are pseudo-labelled",
     )
     parser.add_argument("-o", "--output", required=True, metavar="MODEL", help="a new folder for the model")
-    parser.add_argument("--steps", type=int, metavar="N", help="of the detector's training; default: 400")
+    parser.add_argument("--steps", type=int, metavar="N", help="of the detector's training; default: 700")
     parser.add_argument(
         "--threshold",
         type=confidence,

@@ -22,13 +22,14 @@ _WAYS = ("Text", "Image", "Both")
 _BANDS = {"0–40%": 0.4, "40–60%": 0.6, "60–80%": 0.8, "80–100%": 1.0}
 
 
-def training_page(report: "Report") -> str:
+def training_page(report: "Report", data_note: str | None) -> str:
     """The page holds no student's name, words or drawing."""
     card = report.card
     known = [row for row in report.predictions if row["label"] in card.labels] if len(card.labels) > 1 else []
     return render(
         "drawing_card.html",
         card=card,
+        data_note=data_note,
         confusion=known
         and confusion_figure(*([row[key] for row in known] for key in ("label", "likeliest"))),
         labels=_by_label(known, card.labels),

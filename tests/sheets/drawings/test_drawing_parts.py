@@ -1,3 +1,5 @@
+from unittest.mock import patch
+
 import cv2
 import numpy as np
 import pytest
@@ -57,7 +59,8 @@ def test_any_stroke_is_redrawn_inside_its_square(height, width, seed):
 @given(st.integers(0, 999))
 def test_windows_carry_boxes_along_and_never_mirror(seed):
     ink = cv2.fillPoly(paper(), [np.array([[100, 100], [100, 180], [180, 140]])], 0)
-    window = Windows([Scene.of(ink, [Box(100, 100, 181, 181)])]).draw(np.random.default_rng(seed))
+    with patch("ideameter.sheets.drawings.windows._POINTED_AT", 0):
+        window = Windows([Scene.of(ink, [Box(100, 100, 181, 181)])]).draw(np.random.default_rng(seed))
     rest = window.ink.copy()
     for box in window.boxes:
         box.crop(rest, 3)[:] = 0

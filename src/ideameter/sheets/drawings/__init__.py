@@ -1,1 +1,1 @@
-"""Finding and naming drawings. Only `yolo` and `encoder`, which serve training, import torch."""
+"""Finding and naming drawings. `finder` and what it imports serve reading, and need no torch."""

@@ -11,7 +11,7 @@ from ideameter.selftraining import Round
 
 DETECTOR_FILE, ENCODER_FILE, CLASSIFIER_FILE = "detector.onnx", "encoder.onnx", "classifier.safetensors"
 DEFAULT_ENCODER = "facebook/dinov2-small"
-DEFAULT_STEPS = 400
+DEFAULT_STEPS = 700
 
 
 class Recipe(BaseModel):

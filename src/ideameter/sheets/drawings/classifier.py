@@ -25,6 +25,7 @@ _STROKE_WEIGHT = 0.3
 _MOST_CENTRES = 1500
 _MOST_FOLDS = 12
 _TEMPERATURES = np.geomspace(0.04, 0.3, 12)
+_USUAL_TEMPERATURE = 0.1
 
 
 class Labelled(NamedTuple):
@@ -103,7 +104,9 @@ def _temperature(model: Classifier, validation: Labelled) -> float:
     known = validation.only(validation.labels != OTHER)
     scores, rows = model.likeness(known.vectors) @ model.weights, np.arange(len(known.labels))
     fits = [np.log(_softmax(scores / own)[rows, known.labels]).sum() for own in _TEMPERATURES]
-    return float(_TEMPERATURES[np.argmax(fits)])
+    # A few validation drawings, all named rightly, would otherwise make the model sure of everything.
+    prior = -2 * np.log(_TEMPERATURES / _USUAL_TEMPERATURE) ** 2
+    return float(_TEMPERATURES[np.argmax(fits + prior)])
 
 
 def _directions(centred: Vectors) -> Vectors:

@@ -28,8 +28,8 @@ def reduced(ink: Gray) -> tuple[Gray, float]:
 
 
 class Detector:
-    def __init__(self, network: bytes, threads: int = 1) -> None:
-        self._session = session(network, threads)
+    def __init__(self, network: bytes) -> None:
+        self._session = session(network, threads=1)
 
     def __call__(self, ink: Gray, least_confidence: float) -> list[tuple[Crop, float]]:
         """Each drawing with the confidence that it is one, likeliest first."""

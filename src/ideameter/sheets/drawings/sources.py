@@ -5,14 +5,17 @@ from collections import defaultdict
 from collections.abc import Sequence
 from contextlib import suppress
 
+from PIL import Image
 from scipy.cluster.hierarchy import DisjointSet
 
 from ideameter.records.errors import InputError
+from ideameter.records.sheets import AUGMENTED
 from ideameter.records.storage import Location, Place
 from ideameter.records.study import Study
 from ideameter.records.text import digest
 from ideameter.sheets.drawings.pages import Page, Source
 from ideameter.sheets.labels import read_labels
+from ideameter.sheets.originals import CARD_FILE
 from ideameter.sheets.scans import count_pages
 from ideameter.tables.files import source_names
 from ideameter.tables.inputs import find_scans
@@ -28,10 +31,11 @@ _FEWEST_STUDENTS = 5
 
 def list_sources(places: Sequence[Place], study: Study) -> list[Source]:
     """The labelled pages, and as unlabelled ones all other scans in the places."""
-    labelled = {page.image: page for page in read_labels(places)}
+    labelled = {page.image: page for page in read_labels(places) if not _is_copy(page.image)}
     _require(sum(any(box.is_drawing for box in page.boxes) for page in labelled.values()), "pages")
     folders = [Location.of(place) for place in places]
     folders = [own.parent if own.name.lower().endswith((".yaml", ".yml")) else own for own in folders]
+    folders = [own for own in folders if not (own.is_folder() and (own / CARD_FILE).exists())]
     files = source_names(list(dict.fromkeys([*labelled, *find_scans(folders, study)])))
     sources: list[Source] = []
     for name, file in sorted(files.items()):
@@ -45,6 +49,13 @@ def list_sources(places: Sequence[Place], study: Study) -> list[Source]:
                 f"There are more than {MOST_PAGES:,} pages, which is the limit. Give a sample of them."
             )
     return sources
+
+
+def _is_copy(file: Location) -> bool:
+    """`sheets augment` also writes the originals, of which training makes its own copies."""
+    with suppress(OSError, Image.DecompressionBombError), file.open() as stream:
+        return AUGMENTED in Image.open(stream, formats=["PNG"]).info
+    return False
 
 
 def split_pages(pages: list[Page], seed: int) -> None:

@@ -46,7 +46,7 @@ def train_model(
         scenes, recipe.steps, recipe.seed, device, work / "detector.safetensors", on_step
     )
     say("Learning to name the drawings")
-    outcome, classifier = finish_model(job, Detector(network), Describer(encoder))
+    outcome, classifier = finish_model(job, Detector(network), Describer(encoder, torch.get_num_threads()))
     for name, content in {DETECTOR_FILE: network, ENCODER_FILE: encoder, CLASSIFIER_FILE: classifier}.items():
         (work / name).write_bytes(content)
     outcome.save(work)

@@ -17,6 +17,8 @@ _FRAME = Box(0, 0, WINDOW, WINDOW)
 #: A drawing that shows less than this is rubbed out.
 _VISIBLE = 0.6
 _BORROWED = 6
+#: Pages hold too few arrows to teach that an arrow is no part of the drawing.
+_POINTED_AT = 0.4
 
 
 class Scene(NamedTuple):
@@ -48,6 +50,9 @@ class Windows:
             place = Box(left, top, left + width, top + height)
             if not grown(place, 1).crop(ink).any() and not any(map(place.shared_area, boxes)):
                 ink, boxes = ink | piece.ink, boxes + piece.boxes
+        for box in boxes:
+            if random.random() < _POINTED_AT:
+                _point_at(ink, box, random)
         specks = random.integers(WINDOW, size=(2, random.integers(12)))
         ink[tuple(specks)] = random.integers(40, 200)
         return Scene(ink, boxes)
@@ -68,6 +73,17 @@ def _other_ink(page: Scene) -> list[Box]:
         Box(left, top, left + width, top + height) for left, top, width, height, area in parts if area > 80
     ]
     return [box for box in found if not any(map(box.shared_area, page.boxes))]
+
+
+def _point_at(ink: Gray, box: Box, random: np.random.Generator) -> None:
+    """An arrow that ends just short of the box, most often straight from one side."""
+    angle = random.integers(4) * np.pi / 2 + random.normal(0, 0.35)
+    away, length = np.array([np.cos(angle), np.sin(angle)]), random.uniform(15, 70)
+    to_edge = (np.array([box.width, box.height]) / 2 / np.maximum(abs(away), 1e-6)).min()
+    tip = corners(box).mean(axis=0) + away * (to_edge + random.uniform(0, 5))
+    ends = [np.round(point).astype(int).tolist() for point in (tip + length * away, tip)]
+    strength = random.uniform(0.6, 1) * int(box.crop(ink).max())
+    cv2.arrowedLine(ink, *ends, strength, 1, cv2.LINE_AA, tipLength=random.uniform(2, 8) / length)
 
 
 def _only(page: Scene, box: Box) -> Scene:
@@ -93,5 +109,5 @@ def _window(page: Scene, focus: Box, random: np.random.Generator, place: np.ndar
         if moved.shared_area(_FRAME) > _VISIBLE * moved.area:
             boxes.append(seen)
         else:
-            seen.crop(ink)[:] = 0
+            seen.crop(ink, 1)[:] = 0
     return Scene(np.asarray(ink), boxes)
