@@ -23,9 +23,11 @@ def compared(rows: list[Row], card: CategoryCard, folder: Location) -> list[Row]
         ) from error
     item_of = cache(card.item_of)
     spellings = {(item, plain(name)): name for item, known in card.items.items() for name in known.categories}
+    only_item = next(iter(card.items)) if len(card.items) == 1 else None
     result = []
     for row in rows:
-        item, text, category = item_of(row["item"], row["prompt"]), row["text"] or "", row["category"]
+        item = item_of(row["item"] or only_item, row["prompt"])
+        text, category = row["text"] or "", row["category"]
         reasons = {
             "no answer": not normalise(text),
             "no category": not category,

@@ -143,13 +143,14 @@ class _Replacements:
 
     def __init__(self, groups: Iterable[Sequence[str]]) -> None:
         self._partners = _partners(groups)
-        words = "|".join(
-            rf"(?<!{_LETTER})(?<![-'’])" * bool(_WORD.match(word))
-            + re.escape(word)
-            + rf"(?!{_LETTER}|[-'’])" * bool(_WORD.match(word[-1]))
-            for word in sorted(self._partners, key=lambda word: (-len(word), word))
+        words = sorted(self._partners, key=lambda word: (-len(word), word))
+        unspaced = [word for word in words if re.search(f"[{UNSPACED}]", word)]
+        whole, anywhere = (
+            "|".join(map(re.escape, own)) or "(?!)"
+            for own in ([w for w in words if w not in unspaced], unspaced)
         )
-        self._pattern = re.compile(words or "(?!)", re.IGNORECASE)
+        edge = f"(?:{_LETTER}|[-'’])"
+        self._pattern = re.compile(f"(?<!{edge})(?:{whole})(?!{edge})|{anywhere}", re.IGNORECASE)
 
     def edits(self, text: str) -> Iterator[Edit]:
         for found in self._pattern.finditer(text):
