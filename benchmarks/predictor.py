@@ -18,6 +18,7 @@ import numpy as np
 import pandas as pd
 from common import data_folder
 from predictor_local import PLANTED, cohort_of, compare_here, design_of, fit_without_ray, simulate
+from sklearn.model_selection import train_test_split
 
 from ideameter.predictor.classifiers import MODELS
 from ideameter.predictor.learners import BOOSTERS, Recipe, fit_here
@@ -27,9 +28,9 @@ from ideameter.predictor.verdict import result_name, verdict
 from ideameter.records.storage import Location
 
 _BOOSTER = {"n_estimators": [15, 30, 60], "learning_rate": [0.1], "subsample": [0.7]}
-#: A sixth of the default grids' cost.
+#: 19 settings in place of the default 61, with smaller ensembles.
 LIGHT_GRIDS = {
-    "random_forest": {"n_estimators": [15, 30]},
+    "random_forest": {"n_estimators": [10, 20]},
     "mlp": {"hidden_units": [16], "learning_rate": [0.01]},
     "xgboost": _BOOSTER,
     "lightgbm": _BOOSTER,
@@ -90,14 +91,17 @@ def workers():
     from ideameter.engine.runtime import ray_session
     from ideameter.engine.training import scaling
 
-    fold = design_of(cohort_of(simulate(1_000_000)[0])).final
-    features, truth = fold.held
+    frame = simulate(1_000_000)[0].drop(columns="student_id")
+    groups = (frame.pop("group") == "high").to_numpy(int)
+    rows, features, known, truth = train_test_split(
+        pd.get_dummies(frame).to_numpy(np.float32), groups, test_size=0.2, stratify=groups, random_state=42
+    )
     settings = {"n_estimators": 100, "learning_rate": 0.1, "max_depth": 5, "subsample": 0.7}
     with ray_session("local"), tempfile.TemporaryDirectory() as work:
         for model in BOOSTERS:
             recipe = Recipe(model, settings, 42)
-            plain = fit_here(recipe, *fold.training)
-            spread = fit_on_train(recipe, *fold.training, scaling(2), Location.of(work))
+            plain = fit_here(recipe, rows, known)
+            spread = fit_on_train(recipe, rows, known, scaling(2), Location.of(work))
             one, two = (auc(truth, fitted.probabilities(features)) for fitted in (plain, spread))
             print(
                 f"{model}: AUC {one:.5f} in one process, {two:.5f} on two workers ({two - one:+.5f})",

@@ -167,6 +167,8 @@ def _partners(groups: Iterable[Sequence[str]]) -> dict[str, list[str]]:
 
 
 def _cased_like(old: str, new: str) -> str:
+    if old[0].isupper() and new == "ß":
+        return "ẞ"
     if len(old) > 1 and old.isupper():
         return new.upper()
     return new[0].upper() + new[1:] if old[0].isupper() else new

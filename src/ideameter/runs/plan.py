@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter, defaultdict
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from ideameter.categories.card import CategoryCard
 from ideameter.records.errors import InputError
@@ -60,7 +60,7 @@ def make_plan(request: Request) -> Plan:
             notes += _category_notes(classified, prompts, authored)
     notes += [*request.notes, *found.notes, *[note for file in request.files for note in file.layout.notes]]
     return Plan(
-        **vars(request) | {"notes": notes},
+        **vars(replace(request, notes=notes)),
         survey=found,
         prompts=prompts,
         authored=authored,

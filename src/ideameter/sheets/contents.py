@@ -1,5 +1,6 @@
 """Taking a page's ink apart into notes, drawings and arrows, so that none of it is lost or counted twice."""
 
+from dataclasses import replace
 from statistics import median
 from typing import NamedTuple
 
@@ -44,6 +45,7 @@ def take_apart(ocr: Ocr, ink: Gray, strips: list[Strip], drawings: list[Drawing]
         drawing.box.crop(rest, 2)[:] = 255
     loose = sort_ink(rest, [row.strip.box for row in rows], [drawing.box for drawing in drawings], per_mm)
 
+    drawings = [replace(drawing, box=box) for drawing, box in zip(drawings, loose.drawings, strict=True)]
     unread, unknown = [], []
     for patch in loose.patches:
         same = (own for own in _within(patch, lines) if len(own.strip.points) == len(patch.points))

@@ -20,7 +20,7 @@ _SPECK, _SHORTEST_ARROW, _NEAR = 4.0, 5.0, 4.0
 ARROW_START, ARROW_END = 7.0, 10.0
 #: The outline of a plain line is twice as long as the line. A head and a bend add to that.
 _ARROW_OUTLINE = 3.0
-_ARROW_HEAD = 14.0
+_ARROW_HEAD, _THICKEST_LINE = 14.0, 2.0
 _OUTLINE_POINTS = 120
 #: More separate strokes than this are a texture, such as a desk, and are reviewed as one.
 _MOST_STROKES = 400
@@ -45,8 +45,6 @@ class Patch:
     def size(self) -> float:
         return max(self.box.width, self.box.height)
 
-    def distance(self, box: Box) -> float:
-        return float(distances(self.sample, box).min())
 
 
 class LooseInk(NamedTuple):
@@ -54,6 +52,8 @@ class LooseInk(NamedTuple):
     arrows: list[NDArray[np.int32]]
     #: Small marks beside writing: bullets, dots and tails.
     crumbs: list[Box]
+    #: The known drawings, with the strokes that their boxes missed.
+    drawings: list[Box]
     #: All else that is larger than a speck. Somebody has to say what it is.
     patches: list[Patch]
 
@@ -66,7 +66,7 @@ def distances(points: NDArray[np.int32], box: Box) -> NDArray[np.float64]:
 def sort_ink(ink: Gray, writing: Sequence[Box], drawings: Sequence[Box], per_mm: float) -> LooseInk:
     strokes = _strokes(ink)
     if len(strokes) > _MOST_STROKES:
-        return LooseInk([], [], [_merged(strokes)])
+        return LooseInk([], [], list(drawings), [_merged(strokes)])
     near = _NEAR * per_mm
     arrows, lines, others = [], [], []
     for stroke in strokes:
@@ -76,12 +76,14 @@ def sort_ink(ink: Gray, writing: Sequence[Box], drawings: Sequence[Box], per_mm:
             lines.append(stroke)
         elif not _is_frame(stroke, writing):
             others.append(stroke)
-    loose = LooseInk(arrows, [], [])
+    loose = LooseInk(arrows, [], list(drawings), [])
     # Twice, since a group takes in what none of its strokes did.
     for patch in _gathered(_gathered(others, near), near):
         if patch.size < _SPECK * per_mm or any(_is_crumb(patch, box) for box in writing):
             loose.crumbs.append(patch.box)
-        elif not _is_offshoot(patch, drawings, lines, per_mm):
+        elif owners := [i for i, box in enumerate(drawings) if _is_offshoot(patch, box, per_mm)]:
+            loose.drawings[owners[0]] = loose.drawings[owners[0]].union(patch.box)
+        elif not _is_head(patch, lines, near):
             loose.patches.append(patch)
     loose.crumbs.extend(line.box for line in lines)
     return loose
@@ -108,7 +110,7 @@ def _ends(stroke: Patch, per_mm: float) -> NDArray[np.int32] | None:
     alone[tuple((stroke.points - stroke.points.min(0)).T[::-1])] = 1
     outlines, _ = cv2.findContours(cv2.dilate(alone, square(3)), cv2.RETR_LIST, cv2.CHAIN_APPROX_SIMPLE)
     length = sum(cv2.arcLength(outline, True) for outline in outlines)
-    is_thin = len(stroke.points) < 1.2 * per_mm * length / 2
+    is_thin = len(stroke.points) < _THICKEST_LINE * per_mm * length / 2
     if not is_thin or length > _ARROW_OUTLINE * spans.max() + min(_ARROW_HEAD * per_mm, 1.5 * spans.max()):
         return None
     return np.asarray(hull[list(np.unravel_index(spans.argmax(), spans.shape))])
@@ -139,12 +141,14 @@ def is_bullet(mark: Box, line: Box) -> bool:
     return level and small and 0 < line.left - mark.right < 2 * line.height
 
 
-def _is_offshoot(patch: Patch, drawings: Sequence[Box], arrows: Sequence[Patch], per_mm: float) -> bool:
-    """A part that a drawing's box missed, or an arrow's loose head."""
-    near = _NEAR * per_mm
-    return any(patch.distance(box) < near and patch.box.area < box.area / 2 for box in drawings) or (
-        patch.size < 2 * near and any(cdist(patch.sample, arrow.sample).min() < near / 2 for arrow in arrows)
-    )
+def _is_offshoot(patch: Patch, drawing: Box, per_mm: float) -> bool:
+    """A part that a drawing's box missed."""
+    reach = _NEAR if patch.size < 2 * _NEAR * per_mm else 1
+    return distances(patch.points, drawing).min() < reach * per_mm and patch.box.area < drawing.area / 2
+
+
+def _is_head(patch: Patch, arrows: Sequence[Patch], near: float) -> bool:
+    return patch.size < 2 * near and any(cdist(patch.sample, own.sample).min() < near / 2 for own in arrows)
 
 
 def _gathered(strokes: list[Patch], near: float) -> list[Patch]:

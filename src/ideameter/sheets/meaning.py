@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from ideameter.encoders.text import TextEncoder
 
 #: On the cosine between a caption and a label: its scale, what "none of these" has, and what naming takes.
-_TEMPERATURE, _UNRELATED, _NAMED = 0.07, 0.45, 0.75
+_TEMPERATURE, _UNRELATED, _NAMED = 0.06, 0.4, 0.78
 
 
 class Sense(NamedTuple):
@@ -68,7 +68,10 @@ class Meaning:
 
     @cached_property
     def _label_vectors(self) -> np.ndarray:
-        return self._encoder.encode([_plain(label) for label in self._labels])
+        """A bare word is ambiguous, so each label is also encoded as a thing."""
+        names = [_plain(label) for label in self._labels]
+        vectors = self._encoder.encode(names) + self._encoder.encode([f"a {name}" for name in names])
+        return np.asarray(vectors / np.linalg.norm(vectors, axis=1, keepdims=True))
 
     @cached_property
     def _encoder(self) -> "TextEncoder":

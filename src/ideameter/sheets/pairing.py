@@ -23,6 +23,7 @@ _MEANING, _DISAGREEMENT = 0.25, -0.4
 _IMAGE_DOUBT = 0.05
 #: The least probability at which a drawing still looks like what its caption says.
 _RESEMBLES = 0.2
+_HINT = 0.05
 
 
 class Verdict(NamedTuple):
@@ -62,11 +63,12 @@ def reconcile(note: Note, drawing: Drawing, senses: Mapping[str, Sense]) -> Verd
     text, _ = min(readings, key=lambda own: own.bits - math.log2(_agreement(drawing, senses[own.text])))
     sense = senses[text]
     label = max(drawing.probabilities, key=lambda label: _seen(drawing, label) * sense.support(label))
-    if drawing.label is None and label != sense.label:
-        return Verdict(text, None, agreed=False)
-    return Verdict(
-        text, label, agreed=sense.label in (None, label) and drawing.probabilities[label] > _RESEMBLES
-    )
+    resembles = drawing.probabilities[label] > _RESEMBLES
+    if drawing.label:
+        return Verdict(text, label, agreed=resembles and sense.label in (None, label))
+    # Of an unknown drawing, the caption must say what it is, or at least point to what it resembles.
+    hinted = sense.label == label or (resembles and sense.probabilities[label] > _HINT)
+    return Verdict(text, label if hinted else None, agreed=resembles and sense.named == label)
 
 
 def _seen(drawing: Drawing, label: str) -> float:

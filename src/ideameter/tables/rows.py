@@ -99,7 +99,7 @@ class RowReader:
             row["prompt"] = stated or row["prompt"]
         responses = [row | {"response": text} for text in texts or [""]]
         if self._sheet:
-            return [own | self._sheet.read(own["source_row"], cells, own) for own in responses]
+            return [own | self._sheet.read(row["source_row"], cells, own) for own in responses]
         return responses
 
     def _wide(self, row: Row, cells: list[str]) -> list[Row] | str:
