@@ -82,6 +82,15 @@ def test_spss_labels_and_missing_codes_are_used(tmp_path):
     assert cohort.variables[0].read(Questionnaire.of([{"gender": 2}, {"gender": "Girl"}])).tolist() == [0, 1]
 
 
+def test_spss_codes_give_way_to_the_studys_order_and_to_labels_that_are_numbers(tmp_path):
+    frame = FRAME[["student_id", "group"]].assign(grade=[1, 2, 3] * 20, degree=[1, 2, 3, 1, 2, 8] * 10)
+    labels = {"grade": {1: "3", 2: "4", 3: "5"}, "degree": {1: "BA", 2: "PhD", 3: "School", 8: "Don't know"}}
+    pyreadstat.write_sav(frame, str(tmp_path / "q.sav"), variable_value_labels=labels)
+    cohort = from_file(tmp_path / "q.sav", labels={"degree": ["school", "BA", "PhD"]})
+    assert cohort.variables[0].categories == ["3", "4", "5"]
+    np.testing.assert_array_equal(cohort.values[[0, 1, 2, 5]], [[0, 2], [1, 3], [2, 1], [2, np.nan]])
+
+
 def test_a_survey_tools_previews_and_own_columns_stay_out(tmp_path):
     frame = FRAME[["group", "curiosity"]].assign(
         ResponseId=[f"R_{i}" for i in range(60)],
@@ -108,6 +117,10 @@ def test_a_survey_tools_previews_and_own_columns_stay_out(tmp_path):
         (["1 = never", "3", "5 (always)"], {}, "rating", [1, 3, 5]),
         (["BA", "none at all", "PhD"], {"labels": {"x": ["none at all", "BA", "PhD"]}}, "rating", [2, 1, 3]),
         (["None", "Some", "some ", "Many", "n/a"], {}, "category", [1, 2, 2, 0, None]),
+        (["girl", "boy", "-99"], {}, "category", [1, 0, None]),
+        (["none", "1", "2", "3+"], {"labels": {"x": ["none", "1", "2", "3+"]}}, "rating", [1, 2, 3, 4]),
+        ([*AGREEMENT[:2], *AGREEMENT[3:]] * 3, {}, "rating", [1, 2, 3, 4] * 3),
+        (["never", "sometimes", "often", "always"] * 5, {}, "rating", [1, 2, 3, 4] * 5),
         (["1", "2", "2.0"], {}, "category", [0, 1, 1]),
     ],
 )
@@ -140,6 +153,25 @@ def test_a_scale_is_the_mean_of_its_items_with_reversed_ones_turned():
     np.testing.assert_allclose(scale.read(answers), [14 / 3, 2, np.nan, 11 / 3])
 
 
+@pytest.mark.parametrize(
+    ("words", "span", "values"),
+    [
+        (
+            ["stimme nicht zu", "stimme eher nicht zu", "teils/teils", "stimme eher zu", "stimme zu"],
+            (1, 5),
+            [1, 2, 3, 4, 5],
+        ),
+        (["disagree", "neutral", "strongly agree"], (1, 7), [2, 4, 7]),
+        (["disagree", "agree"], (0, 3), [1, 2]),
+    ],
+)
+def test_worded_answers_fill_their_scales_range(words, span, values):
+    answers = Questionnaire.of([{"a": word} for word in words])
+    assert (
+        describe_scale(answers, "s", Scale(items=["a"], range=span), Study()).read(answers).tolist() == values
+    )
+
+
 def test_alpha_on_worked_values():
     # The items' variances are 2/3 and 2/3, and that of their sum is 2.
     assert cronbach_alpha(np.array([[1, 1], [2, 3], [3, 2], [4, np.nan]])) == pytest.approx(2 / 3)
@@ -168,6 +200,8 @@ def test_ids_personal_details_and_creativity_scores_never_become_features():
         "Originality (rated)": noise[1],
         "x1": -np.exp(noise[2]),
         "x2": np.where(noise[2] > np.median(noise[2]), "a", "b"),
+        "x3": pd.qcut(noise[2], 3, labels=["c", "a", "b"]),
+        "x4": (noise[2] > np.quantile(noise[2], 0.8)).astype(int),
         "constant": 1,
     }
     fit = {
@@ -195,6 +229,8 @@ def test_a_study_cannot_make_them_features(column):
         ([2, 1, 1, 2], {}, [1, 0, 0, 1]),
         ([True, False, False, True], {}, [1, 0, 0, 1]),
         (["A", "B", "C", "A"], {"high": ["a", "b"]}, [1, 1, 0, 1]),
+        (["A", "B", "Unknown", "-99"], {"high": ["A"]}, [1, 0, -1, -1]),
+        (["ja", "nein", "k.A.", "-99"], {}, [1, 0, -1, -1]),
         ([0.1, 0.4, 0.3, 0.2], {}, [0, 1, 1, 0]),
         ([0.1, 0.4, 0.3, 0.2], {"quantile": 0.75}, [0, 1, 0, 0]),
     ],
@@ -241,6 +277,7 @@ def test_two_schools_may_share_an_id():
         (FRAME.assign(group=[1, 0, -1] * 20), {}, "-1 may mean the lowest group or no group"),
         (FRAME.assign(group=""), {}, "the target group is empty"),
         (FRAME.assign(group=["A", "B"] * 30), {}, r"not clear which of these mean high.*predict.high"),
+        (FRAME, {"high": ["high", "hihg"]}, "predict.high lists hihg, but the target group holds high, low"),
         (FRAME, {"target": "gruppe"}, "there is no column gruppe"),
         (
             pd.concat([FRAME, FRAME[3:4].assign(ses=0)]),

@@ -19,6 +19,7 @@ from ideameter.records.students import StudentKey
 from ideameter.records.study import Study
 from ideameter.records.text import digest
 from ideameter.tables.cells import listed, shown
+from ideameter.tables.exports import QUALTRICS, name_key
 
 #: A subgroup column with more different numbers than this is halved.
 _MOST_LEVELS = 6
@@ -101,6 +102,8 @@ def make_cohort(
     remarks = [] if joined is None else joined["note"].to_pylist()
     if count := sum("provisional" in (remark or "") for remark in remarks):
         notes.append(f"Totals that leave out an item whose sheet could not be read: {count:,}.")
+    if joined is not None:
+        notes += _running_number(answers, study)
     subgroups = _subgroups(answers, keys, joined, study)
     if settings.idea_labels and joined is not None:
         labelled, labels = with_idea_labels(
@@ -127,6 +130,17 @@ def _unmatched(
     keys: list[StudentKey], answers: Questionnaire, who: np.ndarray, reason: str
 ) -> list[Unmatched]:
     return [Unmatched(keys[i], int(answers.rows[i]), reason) for i in np.flatnonzero(who)]
+
+
+def _running_number(answers: Questionnaire, study: Study) -> list[str]:
+    """Two surveys both count 1, 2, 3, so their rows would match whoever gave them."""
+    column, export = answers.roles["student_id"], answers.export
+    if not export or export is QUALTRICS or study.predict.student_id or not export.owns(name_key(column)):
+        return []
+    return [
+        f"Students are joined by {shown(column)}, which is {export.name}'s running number. That is right only if "
+        "the answers come from this same survey. Otherwise name a column that both have (predict.student_id)."
+    ]
 
 
 def _check_variables(

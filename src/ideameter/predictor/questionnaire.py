@@ -121,6 +121,9 @@ def read_questionnaire(place: Place, study: Study) -> Questionnaire:
         else:
             parts.append([f"row {row}" for row in rows] if role == "student_id" else [default] * len(rows))
     labels, ordered = _value_labels(grid, reading.encoding) if grid.table.coded else ({}, frozenset())
+    for name in labels.keys() & roles.values():
+        # These cells hold their labels already, so grade "3" must not be taken for the code 3.
+        labels[name] = {label: code for label, code in labels[name].items() if not label.strip().isdecimal()}
     wordings = {name: grid.labels[i] for name, i in named.items()}
     notes = (f"Only the sheet {grid.table.sheet} was read; predict.sheet names another.",)
     found = Questionnaire(

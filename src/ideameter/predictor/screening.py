@@ -23,6 +23,8 @@ _MOST_STATED_CATEGORIES = 200
 #: A rank correlation with a score, and an AUC for the target, that no questionnaire reaches.
 _COPY_R, _GIVEAWAY_AUC = 0.98, 0.995
 _CHECKED_STUDENTS = 20_000
+#: Fewer students than this may stand apart from the others by chance.
+_FEWEST_APART = 8
 
 _SCORE = re.compile(
     r"\b(fluency|flexibility|originality|elaboration|flu|flex|orig|rater|rated|percentile|ttct|sctt|tct"
@@ -201,19 +203,31 @@ def _by_content(answers: Questionnaire, variable: Variable, *, is_wanted: bool) 
 
 
 def _copied_score(variable: Variable, values: np.ndarray, scores: dict[str, np.ndarray]) -> str | None:
-    for name, score in scores.items() if variable.kind != "category" else ():
+    for name, score in scores.items():
         both = np.isfinite(values) & np.isfinite(score)
         if both.sum() >= 15 and np.ptp(values[both]) and np.ptp(score[both]):
             r = np.corrcoef(rankdata(values[both]), rankdata(score[both]))[0, 1]
-            if abs(r) >= _COPY_R:
+            if variable.kind != "category" and abs(r) >= _COPY_R:
                 return f"it repeats the creativity score {shown(name)}"
+            if _are_bands(values[both], score[both]):
+                return f"it divides the creativity score {shown(name)} into bands"
     return None
+
+
+def _are_bands(values: np.ndarray, score: np.ndarray) -> bool:
+    """Whether each value has a stretch of the score to itself, as quartiles do, beyond what chance gives."""
+    counts = np.unique(values, return_counts=True)[1]
+    if len(values) - counts.max() < _FEWEST_APART or len(counts) > len(values) / 4:
+        return False
+    order = np.argsort(score)
+    changes = np.diff(values[order]) != 0
+    return bool(changes.sum() == len(counts) - 1 and np.diff(score[order])[changes].all())
 
 
 def _gives_away(variable: Variable, values: np.ndarray, groups: np.ndarray) -> bool:
     filled = np.isfinite(values)
     values, groups = values[filled], groups[filled]
-    if np.bincount(groups, minlength=2).min() < 8:
+    if np.bincount(groups, minlength=2).min() < _FEWEST_APART:
         return False
     if variable.kind == "category":
         codes = values.astype(int)

@@ -7,7 +7,7 @@ import pyarrow as pa
 
 from ideameter.predictor.describing import describe
 from ideameter.predictor.questionnaire import Questionnaire
-from ideameter.predictor.variables import Variable, category_key
+from ideameter.predictor.variables import NO_ANSWER, Variable, category_key
 from ideameter.records.errors import InputError
 from ideameter.records.schemas import RATED_SCORES, STUDENT_SCORES
 from ideameter.records.study import Study
@@ -44,6 +44,10 @@ def target_from_run(joined: pa.Table, quantile: float) -> Target:
 def target_from_column(answers: Questionnaire, column: str, study: Study) -> Target:
     stated = study.predict.high
     variable = describe(answers, column, study, "category" if stated else None)
+    # "Unknown" may be a feature's category, but is neither group.
+    groups = [name for name in variable.categories if not NO_ANSWER.fullmatch(category_key(name))]
+    blank = [*variable.missing, *(name for name in variable.categories if name not in groups)]
+    variable = variable.model_copy(update={"categories": groups, "missing": blank})
     values = variable.read(answers)
     if np.isnan(values).all():
         raise InputError(
@@ -92,6 +96,11 @@ def _high_categories(answers: Questionnaire, variable: Variable, stated: list[st
     openings = [key.split()[0] for key in keys]
     if stated:
         wanted = set(map(category_key, stated))
+        if absent := [name for name in stated if category_key(name) not in {*keys, *map(codes.get, keys)}]:
+            raise InputError(
+                f"{answers.source}: predict.high lists {listed(absent)}, but the target {shown(variable.name)} "
+                f"holds {listed(variable.categories)}. Correct the spelling, or take it off the list."
+            )
         high = [key in wanted or codes.get(key) in wanted for key in keys]
     elif set(openings) <= _HIGH | _LOW or len(keys) < 2:
         high = [opening in _HIGH for opening in openings]

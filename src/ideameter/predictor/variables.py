@@ -47,6 +47,8 @@ class Variable(BaseModel, frozen=True):
     span_is_stated: bool = False
     #: The number or code that each worded answer stands for.
     labels: dict[str, float] = {}
+    #: Those of the labels that the study gives. They also hold for a cell that is a number or an SPSS code.
+    stated_labels: list[str] = []
     categories: list[str] = []
     missing: list[str] = []
     #: It says whether the student gave an idea of some category.
@@ -92,8 +94,24 @@ class Variable(BaseModel, frozen=True):
             found.append([] if {key, code} & blank else [by_code.get(key, text), code])
         return found, index
 
+    def parse(self, answers: Questionnaire, *columns: str) -> "Parsed":
+        """The cells of these columns, one column after the other."""
+        cells = pa.concat_arrays([self._renumbered(answers, column) for column in columns])
+        return _parse(cells, self.labels, self.missing)
+
+    def _renumbered(self, answers: Questionnaire, column: str) -> pa.Array:
+        if not self.stated_labels:
+            return answers.cells[column]
+        stated = {category_key(label): f"{self.labels[label]:.15g}" for label in self.stated_labels}
+        names = {f"{code:.15g}": label for label, code in answers.labels.get(column, {}).items()}
+        if stated.keys().isdisjoint(map(category_key, names.values())):
+            names = {}
+        texts, index = distinct(answers.cells[column])
+        said = (text if text in self.missing else names.get(text, text) for text in texts.to_pylist())
+        return pa.array([stated.get(category_key(text), text) for text in said], texts.type).take(index)
+
     def _numbers(self, answers: Questionnaire, column: str) -> np.ndarray:
-        values, is_text, texts, index = parse(answers.cells[column], self.labels, self.missing)
+        values, is_text, texts, index = self.parse(answers, column)
         if is_text.any():
             remedy = (
                 "Correct the cell, or say in the study that it means no answer (predict.missing), which number "
@@ -138,7 +156,7 @@ def category_key(text: str) -> str:
     return normalise(text)
 
 
-def parse(cells: pa.Array, labels: dict[str, float], missing: list[str]) -> Parsed:
+def _parse(cells: pa.Array, labels: dict[str, float], missing: list[str]) -> Parsed:
     texts, index = distinct(cells)
     plain = pc.match_substring_regex(texts, r"^-?[0-9]{1,18}([.,][0-9]+)?$")
     numbers = pc.if_else(plain, pc.replace_substring(texts, ",", "."), None).cast(pa.float64())
@@ -178,8 +196,12 @@ def are_missing_codes(name: str, values: np.ndarray, low: float, high: float) ->
     return np.isin(values, _USUAL_CODES) & far & ((values != 9) | (not _YEARS.search(name)))
 
 
-def find_missing_codes(name: str, values: np.ndarray, span: tuple[float, float] | None) -> np.ndarray:
+def find_missing_codes(name: str, cells: Parsed, span: tuple[float, float] | None) -> np.ndarray:
+    values = cells.values
     real = np.array(span) if span else values[np.isfinite(values) & ~np.isin(values, _USUAL_CODES)]
+    if not len(real) and cells.is_text.any():
+        # Among words, such a number is no category.
+        return np.unique(values[np.isfinite(values) & (values != 9)])
     if not len(real) or real.min() == real.max():
         return np.empty(0)
     return np.unique(values[are_missing_codes(name, values, real.min(), real.max())])
