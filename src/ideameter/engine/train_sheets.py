@@ -74,7 +74,7 @@ def train_sheets(
         on_ray_train(_work, job, work, 1, address, steps)
     log.info("Reading the test pages' captions, for the report")
     report = write_model(job, workshop.folder, settings, model)
-    workshop.publish(report.card, training_page(report, settings.report.data_note))
+    workshop.publish(report.card, training_page(report, settings.data_note))
     return report.card
 
 
