@@ -289,6 +289,11 @@ def test_two_schools_may_share_an_id():
             {},
             r"row 61: 'seven' in ses is text, but the column is read as numbers.*predict.missing",
         ),
+        (
+            FRAME,
+            {"labels": {"father_education": ["primary", "secondary", "bachelor"]}},
+            "'postgraduate' in father_education is text.* and the answers primary, secondary, bachelor",
+        ),
         (FRAME, {"numbers": ["gender"]}, r"row 2: '(fe)?male' in gender is text"),
         (FRAME, {"scales": {"s": {"items": ["grit", "gender"]}}}, "in gender is text"),
         (

@@ -60,4 +60,4 @@ def _apply(arguments: argparse.Namespace) -> None:
     table = ideameter.apply_predictor(
         arguments.file, arguments.model, arguments.output, scores=arguments.scores, study=arguments.study
     )
-    print(f"Probabilities for {len(table):,} students are in {arguments.output}.\n{CAUTION}")
+    print(f"The probabilities are in {arguments.output}. Students: {len(table):,}.\n{CAUTION}")

@@ -12,7 +12,7 @@ from pydantic import BaseModel
 from ideameter.predictor.questionnaire import Questionnaire
 from ideameter.records.errors import InputError
 from ideameter.records.text import normalise
-from ideameter.tables.cells import shown
+from ideameter.tables.cells import listed, shown
 from ideameter.tables.numbers import parse_number
 
 Kind = Literal["rating", "number", "category"]
@@ -113,11 +113,13 @@ class Variable(BaseModel, frozen=True):
     def _numbers(self, answers: Questionnaire, column: str) -> np.ndarray:
         values, is_text, texts, index = self.parse(answers, column)
         if is_text.any():
-            remedy = (
-                "Correct the cell, or say in the study that it means no answer (predict.missing), which number "
-                "it stands for (predict.labels), or that the column holds categories (predict.categories)."
+            known = f" and the answers {listed(list(self.labels))}" if self.labels else ""
+            problem = (
+                f"is text, but the column is read as numbers{known}. Correct the cell, say in the study that it "
+                "means no answer (predict.missing) or which number it stands for (predict.labels), or fit with "
+                "the column under predict.categories."
             )
-            _refuse(answers, column, is_text[index], f"is text, but the column is read as numbers. {remedy}")
+            _refuse(answers, column, is_text[index], problem)
         if (unclear := _thousands(texts, values)).any():
             problem = "may have a decimal mark or a thousands separator. Save the column without separators."
             _refuse(answers, column, unclear[index], problem)

@@ -85,6 +85,8 @@ def _against_original(comparison: Comparison, method: str) -> str:
     in_auc, in_f1 = auc_difference(comparison.truth, pairs), f1_difference(comparison.truth, pairs)
     if _is_gain(in_auc):
         finding = "helped"
+    elif round(in_auc.high or 0, 2) < 0:
+        finding = "did not help. It made the models worse"
     elif _is_gain(in_f1):
         finding = "raised F1, but did not help to tell the groups apart"
     else:

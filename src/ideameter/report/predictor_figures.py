@@ -51,7 +51,7 @@ def pca_figure(comparison: Comparison) -> Markup:
     axes.set(
         xlabel=f"First component ({first:.0%} of the variance)", ylabel=f"Second component ({second:.0%})"
     )
-    figure.legend(loc="outside upper center", ncols=2, frameon=False)
+    figure.legend(loc="outside upper center", ncols=2, frameon=False, markerscale=2)
     return embed(figure, "The training students and the synthetic rows on two principal components")
 
 
@@ -67,7 +67,7 @@ def importance_figure(comparison: Comparison) -> Markup:
         places = np.arange(len(positions)) - 0.4 + (number + 0.5) * width
         colour = COLOURS[METHODS.index(found.method)]
         left.barh(places, found.gain[positions], width, color=colour, label=found.method)
-        spread = {"xerr": found.permutation_sd[positions], "error_kw": {"ecolor": GREY, "linewidth": 0.7}}
+        spread = {"xerr": found.permutation_sd[positions], "error_kw": {"ecolor": "black", "linewidth": 0.7}}
         right.barh(places, found.permutation[positions], width, color=colour, **spread)
     left.set_yticks(range(len(positions)), [shown(variables[i].name, 40) for i in positions])
     left.set(xlabel="Share of XGBoost's gain, in training", ylim=(len(positions) - 0.5, -0.5))
@@ -86,7 +86,8 @@ def groups_figure(comparison: Comparison, minimum: int) -> Markup | None:
         return None
     panels.sort(key=lambda panel: panel[0].kind == "category")
     rows = math.ceil(len(panels) / _ACROSS)
-    figure, grid = new_figure(9.5, 0.3 + 2.1 * rows, rows, _ACROSS, squeeze=False)
+    figure, grid = new_figure(9.5, 0.3 + 2.2 * rows, rows, _ACROSS, squeeze=False)
+    figure.set_layout_engine("constrained", h_pad=0.1)
     for axes, (variable, own) in zip(grid.flat, panels, strict=False):
         if variable.kind == "category":
             _shares(axes, variable.categories, own, minimum)
@@ -110,7 +111,9 @@ def quality_figure(comparison: Comparison, calibration: Rows) -> Markup:
             linewidth=2.2 if result is comparison.chosen else 1,
             label=f"{result_name(result)}: {result.figures['auc'].value:.2f}",
         )
-    left.set(xlabel="Low students called high", ylabel="High students called high")
+    left.set(
+        xlabel="Low students called high (false positive rate)", ylabel="High students called high (recall)"
+    )
     left.legend(loc="lower right", frameon=False, fontsize=7.5)
     predicted, observed, low, high = (
         np.array([row[key] for row in calibration])
