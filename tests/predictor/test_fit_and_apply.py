@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from benchmarks.predictor_local import cohort_of, fit_without_ray, simulate
+from benchmarks.predictor_local import EDUCATION, cohort_of, fit_without_ray, simulate
 from ideameter import InputError, Run, Study, apply_predictor, example
 from ideameter.cli.main import main
 from ideameter.predictor.model import Predictor
@@ -19,7 +19,7 @@ from tests.report.sample_runs import answers, make_run
 ROOT = Path(__file__).parents[2]
 SCRIPT = "<script>alert(1)</script>"
 FORMULA = "=1+1"
-STUDY = {"name": SCRIPT, "predict": SMALL}
+STUDY = {"name": SCRIPT, "predict": SMALL | {"labels": {"father_education": list(EDUCATION)}}}
 #: The run has plain0 to plain59 in each of two schools.
 FRAME = (
     simulate(140)[0]
@@ -102,6 +102,7 @@ def test_the_report_has_its_figures_and_text_stays_text(folder):
         "Figure 6",
         "Figure 7",
         "Simulated.",
+        "1.00 to 4.00 (1 = primary, 2 = secondary,",
         "no basis for selecting children",
     ):
         assert words in page

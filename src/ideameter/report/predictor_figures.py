@@ -72,6 +72,7 @@ def importance_figure(comparison: Comparison) -> Markup:
     left.set_yticks(range(len(positions)), [shown(variables[i].name, 40) for i in positions])
     left.set(xlabel="Share of XGBoost's gain, in training", ylim=(len(positions) - 0.5, -0.5))
     right.set(xlabel="Fall in test AUC when shuffled (± SD)")
+    right.locator_params("x", nbins=6)
     right.axvline(0, color=GREY, linewidth=0.8)
     figure.legend(loc="outside upper center", ncols=3, frameon=False)
     return embed(figure, "Each variable's gain and permutation importance in XGBoost, under each method")

@@ -59,6 +59,7 @@ def variable_rows(comparison: Comparison) -> Rows:
                 "lowest": low,
                 "highest": high,
                 "categories": ", ".join(variable.categories),
+                "labels": ", ".join(f"{code:g} = {label}" for label, code in variable.labels.items()),
                 "missing": int(np.isnan(values).sum()),
             }
         )
