@@ -71,6 +71,22 @@ LAYOUTS = {
         "e.json": [{"image": "s3://b/a.png", "id": 1, "annotation_id": 1, "label": [UMBRELLA | SIZE]}],
         "a.png": None,
     },
+    "json-min of two people": {
+        "e.json": [
+            {"image": "a.png", "id": 1, "annotation_id": n, "updated_at": at, "label": [region | SIZE]}
+            for n, at, region in [(1, "2025-02", UMBRELLA), (2, "2025-01", RECTANGLE)]
+        ],
+        "a.png": None,
+    },
+    "beside other files and our own output": {
+        "e.json": [task("/data/upload/1/1a2b3c4d-0.png", UMBRELLA)],
+        "scans/0.png": None,
+        "jobs.yaml": "a: 1\n---\nb: 2",
+        "model/unfinished/README.txt": None,
+        f"model/unfinished/{HASH}/pages/0.png": None,
+        "copies/augmented.json": "{}",
+        "copies/images/0.png": None,
+    },
     "polygon": {
         "e.json": [task("a.png", {"points": [[40, 35], [60, 40], [50, 45]], "polygonlabels": ["umbrella"]})],
         "a.png": None,
@@ -85,10 +101,27 @@ def test_every_tool_gives_the_same_box(tmp_path, layout):
     assert has_labels(tmp_path)
 
 
-@pytest.mark.parametrize("named", ["data.yaml", "labels"])
+@pytest.mark.parametrize("named", ["data.yaml", "labels", "labels/train"])
 def test_a_part_of_the_layout_may_be_named(tmp_path, named):
     (page,) = read_labels(write(tmp_path, LAYOUTS["ultralytics"]) / named)
     assert (page.name, page.split) == ("a", "train")
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        {"data.yaml": "names: [a, b]", "{}/images/a{}.png": None, "{}/labels/a{}.txt": LINE},
+        {"obj.names": CLASSES, "obj_{}_data/a{}.png": None, "obj_{}_data/a{}.txt": LINE},
+        {"{}/a{}.png": None, "{}/e.json": "export"},
+    ],
+    ids=["roboflow", "cvat", "label studio"],
+)
+def test_the_users_splits_hold_whether_their_folders_or_the_whole_are_named(tmp_path, files):
+    for split in ("train", "test"):
+        export = [task(f"a{split}.png", UMBRELLA)]
+        write(tmp_path, {n.replace("{}", split): export if c == "export" else c for n, c in files.items()})
+    for places in (tmp_path, [own for own in tmp_path.iterdir() if own.is_dir()]):
+        assert {page.name: page.split for page in read_labels(places)} == {"atrain": "train", "atest": "test"}
 
 
 def test_an_empty_file_means_no_drawings_and_no_file_means_no_labels(tmp_path):

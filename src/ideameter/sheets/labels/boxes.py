@@ -12,18 +12,16 @@ from ideameter.sheets.marks import Box
 Split = Literal["train", "validation", "test"]
 
 _WRITING = {
-    "text",
-    "handwriting",
-    "writing",
-    "caption",
-    "schrift",
-    "handschrift",
-    "beschriftung",
-    "文字",
-    "文本",
+    *("text", "texts", "word", "words", "handwriting", "writing", "caption", "captions"),
+    *("schrift", "handschrift", "beschriftung"),
+    *("文字", "文本"),
 }
-_POINTERS = {"arrow", "pfeil", "箭头"}
-_UNNAMED = {"other", "unknown", "drawing", "sonstiges", "unbekannt", "zeichnung", "其他", "未知", "图画"}
+_POINTERS = {"arrow", "arrows", "pfeil", "pfeile", "箭头"}
+_UNNAMED = {
+    *("other", "others", "unknown", "unclear", "drawing", "drawings"),
+    *("sonstiges", "sonstige", "andere", "anderes", "unbekannt", "unklar", "zeichnung", "zeichnungen"),
+    *("其他", "其它", "未知", "图画"),
+}
 #: Tools let a box hang a little over the edge. Much more means other units.
 _OVERHANG = 0.25
 

@@ -26,8 +26,8 @@ def page_name(path: str) -> str:
     return _ROBOFLOW_SUFFIX.sub("", PurePosixPath(path).stem)
 
 
-def name_before_upload(path: str) -> str:
-    return unquote(_LABEL_STUDIO_PREFIX.sub("", page_name(path)))
+def before_upload(name: str) -> str:
+    return _LABEL_STUDIO_PREFIX.sub("", name)
 
 
 class Images:
@@ -42,7 +42,7 @@ class Images:
     def find(self, path: str) -> Location | None:
         """By its stem and then, among namesakes, by its folders. `path` is a label file's, or an address's."""
         stem = PurePosixPath(path).stem
-        bare = _LABEL_STUDIO_PREFIX.sub("", stem)
+        bare = before_upload(stem)
         names = (stem, unquote(stem), bare, unquote(bare))
         found = next(filter(None, map(self._exact.get, names)), None)
         found = found or next(filter(None, (self._loose.get(_loosely(name)) for name in names)), None)
@@ -52,7 +52,8 @@ class Images:
         best = [file for file, fit in zip(found, fits, strict=True) if fit == max(fits)]
         if len({file.sha256() for file in best} if best[1:] else best) > 1:
             raise InputError(
-                f"{path}: these labels fit both {best[0]} and {best[-1]}. Leave out the unlabelled one."
+                f"{path}: these labels fit both {best[0]} and {best[-1]}. Leave out the one that is not meant, "
+                "or export the labels together with their images."
             )
         return best[0]
 

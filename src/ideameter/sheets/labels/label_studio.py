@@ -38,15 +38,21 @@ def read_tasks(file: Location) -> Iterator[tuple[str, tuple[LabelledBox, ...]]]:
         tasks = json.loads(file.read_bytes().decode(find_encoding(file)).lstrip("\ufeff"))
     except (ValueError, RecursionError) as error:
         raise InputError(f"{file}: this is not valid JSON; it may have been cut short. {_REMEDY}") from error
+    finished = defaultdict(list)
     for number, task in enumerate(tasks if isinstance(tasks, list) else [tasks], 1):
         where = f"{file}, task {number}"
         try:
             path = _image_path(task["data"] if isinstance(task.get("data"), dict) else task)
             regions = _full_regions(task) if "annotations" in task or "data" in task else _short_regions(task)
             if regions is not None:
-                yield path, tuple(dict.fromkeys(_box(region, where) for region in regions))
+                boxes = tuple(dict.fromkeys(_box(region, where) for region in regions))
+                finished[path, str(task.get("id", number))].append(
+                    (str(task.get("updated_at")), number, boxes)
+                )
         except (ArithmeticError, AttributeError, LookupError, TypeError, ValueError) as error:
             raise InputError(f"{where}: this is not a Label Studio task with an image. {_REMEDY}") from error
+    # JSON-MIN repeats a task for each of its annotations.
+    yield from ((path, max(annotations)[2]) for (path, _), annotations in finished.items())
 
 
 def _image_path(fields: dict[str, Any]) -> str:

@@ -12,8 +12,10 @@ from ideameter.sheets.labels.boxes import LabelledBox, LabelledPage, Split
 from ideameter.sheets.labels.images import Images, page_name
 from ideameter.tables.cells import listed
 
-#: The path that names the image, its boxes and its split.
-_Entry = tuple[str, tuple[LabelledBox, ...], Split | None]
+#: The file with the labels, the path that names the image, and its boxes.
+_Entry = tuple[Location, str, tuple[LabelledBox, ...]]
+#: These mark a folder that `sheets augment` or `sheets train` wrote, or is still writing.
+_OUR_MARKS = ("/augmented.json", "/unfinished/README.txt")
 
 
 def has_labels(place: Place) -> bool:
@@ -33,11 +35,12 @@ def read_labels(places: Place | Sequence[Place]) -> list[LabelledPage]:
     missing, spellings = [], dict[str, str]()
     for source in sources:
         nearby = Images(source.files_nearby())
-        for path, boxes, split in source.entries(everything):
+        for file, path, boxes in source.entries(everything):
             if not (image := images.find(path) or nearby.find(path)):
                 missing.append(path.rpartition("/")[2])
                 continue
             boxes = tuple(b._replace(label=spellings.setdefault(normalise(b.label), b.label)) for b in boxes)
+            split = next(filter(None, (own.split_of(f) for f in (file, image) for own in sources)), None)
             page = LabelledPage(PurePosixPath(image.name).stem, image, boxes, page_name(image.name), split)
             if _content(pages.setdefault(image, page)) != _content(page):
                 raise InputError(
@@ -50,7 +53,7 @@ def read_labels(places: Place | Sequence[Place]) -> list[LabelledPage]:
         )
     if not pages:
         raise InputError(
-            f"{listed([str(source.place) for source in sources], 3)}: there are no labels here. Give a folder in "
+            f"{listed([source.place.name for source in sources], 3)}: there are no labels here. Give a folder in "
             "YOLO format (images, a .txt file for each, and classes.txt or data.yaml), or Label Studio's JSON."
         )
     return list(_settled(sorted(pages.values(), key=lambda page: page.image.path)))
@@ -82,8 +85,14 @@ class _Source:
         is_description = name.endswith((".yaml", ".yml")) and not place.is_folder()
         if is_description and yolo.class_names(place) is None:
             raise InputError(f"{place}: this file has no class `names`. A study file goes after --study.")
-        self._root = place.parent if is_description else place
-        self.files = _visible_files(self._root) if self._root.is_folder() else [place]
+        root = place.parent if is_description else place
+        self.files = users_files(root)
+        # Where only a part of a data set is named, its images and class names lie further up.
+        self._above = [] if root.is_folder() else [root.parent]
+        self._top = self._above[0] if self._above else root
+        while self._top.name.lower() in ("labels", "images") or yolo.split_named(self._top.name):
+            self._top = self._top.parent
+            self._above.append(self._top)
         self._label_files = list(filter(yolo.is_label_file, self.files))
         self._exports = [
             file
@@ -93,40 +102,44 @@ class _Source:
 
     @property
     def has_labels(self) -> bool:
-        return bool(
-            self._exports or (self._label_files and _class_lists([*self.files, *self.files_nearby()]))
-        )
+        return bool(self._exports or (self._label_files and self._class_lists()))
 
     def files_nearby(self) -> list[Location]:
-        """Where the images lie when only the labels were named."""
-        if self._root.is_folder() and self._root.name.lower() != "labels":
-            return []
-        beside = self._root.parent
-        return [*beside.files(recursive=False), *(beside / "images").files()]
+        return [f for own in self._above for f in (*own.files(recursive=False), *(own / "images").files())]
+
+    def split_of(self, file: Location) -> Split | None:
+        if not file.path.startswith((self._top / "").path):
+            return None
+        folders = file.parent.path.removeprefix(self._top.path).split("/")
+        return next(filter(None, map(yolo.split_named, reversed(folders))), None)
+
+    def _class_lists(self) -> dict[Location, dict[int, str]]:
+        return _class_lists(self.files) or _class_lists(self.files_nearby())
 
     def entries(self, everything: list[Location]) -> Iterator[_Entry]:
         for export in self._exports:
-            yield from ((path, boxes, None) for path, boxes in label_studio.read_tasks(export))
+            yield from ((export, path, boxes) for path, boxes in label_studio.read_tasks(export))
         if not self._label_files:
             return
-        lists = _class_lists([*self.files, *self.files_nearby()]) or _class_lists(everything)
+        lists = self._class_lists() or _class_lists(everything)
         images = Images([*everything, *self.files_nearby()])
         for file in self._label_files:
             # Notes may lie among scans.
             if images.find(file.path) or (lists and yolo.starts_like_labels(file)):
-                yield (
-                    file.path,
-                    yolo.read_boxes(file, _names_for(file, lists)),
-                    yolo.split_of(file, self._root),
-                )
+                yield file, file.path, yolo.read_boxes(file, _names_for(file, lists))
 
 
-def _visible_files(folder: Location) -> list[Location]:
-    hidden = (".", "__MACOSX")
+def users_files(place: Location) -> list[Location]:
+    """Without hidden files, and without an output folder that lies within."""
+    if not place.is_folder():
+        return [place]
+    files, hidden = {file.path.removeprefix(place.path): file for file in place.files()}, (".", "__MACOSX")
+    ours = {f"{path.removesuffix(mark)}/" for mark in _OUR_MARKS for path in files if path.endswith(mark)}
+    outputs = tuple(ours - {"/"})
     return [
         file
-        for file in folder.files()
-        if not any(part.startswith(hidden) for part in file.path.removeprefix(folder.path).split("/"))
+        for path, file in files.items()
+        if not (path.startswith(outputs) or any(part.startswith(hidden) for part in path.split("/")))
     ]
 
 

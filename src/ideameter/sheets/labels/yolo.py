@@ -44,9 +44,11 @@ def class_names(file: Location) -> dict[int, str] | None:
         return {number: line.strip() for number, line in enumerate(lines) if line.strip()}
     if not file.name.lower().endswith((".yaml", ".yml")):
         return None
+    if not re.search(r"\bnames\W? *:", text := "".join(_lines(file))):
+        return None
     try:
         # Names stay text: `no` and `007` are not a truth value and a number.
-        content = yaml.load("".join(_lines(file)), yaml.BaseLoader)
+        content = yaml.load(text, yaml.BaseLoader)
     except (yaml.YAMLError, RecursionError) as error:
         raise InputError(f"{file}: this is not valid YAML. Export the labels again.") from error
     if not isinstance(content, dict) or "names" not in content:
@@ -60,11 +62,9 @@ def class_names(file: Location) -> dict[int, str] | None:
     )
 
 
-def split_of(file: Location, root: Location) -> Split | None:
-    folders = file.parent.path.removeprefix(root.path).lower().split("/")
-    return next(
-        filter(None, (_SPLITS.get(folder.rstrip("0123456789")) for folder in reversed(folders))), None
-    )
+def split_named(folder: str) -> Split | None:
+    """Such as `val`, COCO's `val2017` or CVAT's `obj_valid_data`."""
+    return _SPLITS.get(re.sub(r"^obj_|_data$|\d+$", "", folder.lower()))
 
 
 def read_boxes(file: Location, names: dict[int, str]) -> tuple[LabelledBox, ...]:
