@@ -3,6 +3,12 @@
 #   ideameter sheets print pipelines/bicycle-roster.csv --study pipelines/bicycle.yaml -o sheets.pdf
 #   ideameter score scans/ --study pipelines/bicycle.yaml -o run
 #
+# The paper's two models. The example's categorised ideas are model-written; labelled/ holds your own boxes round drawings.
+#
+#   ideameter train pipelines/bicycle-categories.csv --study pipelines/bicycle.yaml -o categories
+#   ideameter sheets train labelled/ scans/ --study pipelines/bicycle.yaml --model categories -o drawings
+#   ideameter score scans/ --study pipelines/bicycle.yaml --model categories --model drawings -o run-with-models
+#
 # The roster's students are made up. With `sheets: {roster: FILE}`, a run also lists the pages that never came back.
 name: Improve the bicycle
 

@@ -3,6 +3,7 @@
 import logging
 import os
 from collections.abc import Sequence
+from contextlib import nullcontext
 from typing import TYPE_CHECKING, Literal
 
 from ideameter.categories.card import CategoryCard
@@ -16,6 +17,7 @@ from ideameter.records.text import digest
 from ideameter.selftraining import IMAGE_THRESHOLD, THRESHOLD_GRID
 from ideameter.sheets.drawings.card import DEFAULT_ENCODER, DEFAULT_STEPS, DrawingCard, Recipe
 from ideameter.sheets.extra import require_extra
+from ideameter.tables.inputs import scan_hash
 
 if TYPE_CHECKING:
     from ideameter.engine.finetune import Teller
@@ -47,7 +49,7 @@ def train_sheets(
     """
     require_extra("onnx", "onnxruntime", "paddleocr", "ultralytics")
     from ideameter.sheets.cleaning import PageCleaner
-    from ideameter.sheets.drawings.outcome import Job
+    from ideameter.sheets.drawings.outcome import Job, Outcome
     from ideameter.sheets.drawings.pages import PageStore, Preparation
     from ideameter.sheets.drawings.sources import list_sources
 
@@ -67,11 +69,12 @@ def train_sheets(
     from ideameter.sheets.drawings.publishing import write_model
 
     work = workshop.start(job_id)
-    store = PageStore(work / "pages")
-    with ray_session(address):
+    store, is_trained = PageStore(work / "pages"), Outcome.is_in(work)
+    with nullcontext() if is_trained else ray_session(address):
         job = Job(job_id, recipe, _prepared(Preparation(sources, settings, store), recipe.seed), store, work)
         log.info("Pages: %s", ", ".join(f"{count:,} {name}" for name, count in job.page_counts().items()))
-        on_ray_train(_work, job, work, 1, address, steps)
+        if not is_trained:
+            on_ray_train(_work, job, work, 1, address, steps)
     log.info("Reading the test pages' captions, for the report")
     report = write_model(job, workshop.folder, settings, model)
     workshop.publish(report.card, training_page(report, settings.data_note))
@@ -92,7 +95,7 @@ def _recipe(steps: int, threshold: float | str, encoder: str, seed: int) -> Reci
 
 def _contents(sources: Sequence["Source"], study: Study) -> list[object]:
     """All that the prepared pages depend on."""
-    hashes = {file: file.sha256() for file in {source.file for source in sources}}
+    hashes = {file: scan_hash(file) for file in {source.file for source in sources}}
     pages = [
         (own.name, own.number, hashes[own.file], own.labelled and (own.labelled.boxes, own.labelled.split))
         for own in sources

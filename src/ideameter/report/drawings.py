@@ -38,6 +38,7 @@ def training_page(report: "Report", data_note: str | None) -> str:
         strangers=[row["to_review"] for row in report.predictions if row["label"] not in card.labels],
         distributions=report.scores and _distributions(report.scores),
         has_categories=report.has_categories,
+        has_rare_labels=any(row["originality"] for row in report.scores),
         agreement=card.agreement.captioned and _agreement(card.agreement),
     )
 
@@ -83,8 +84,14 @@ def _distributions(scores: list[Row]) -> Markup:
 def _agreement(agreement: Agreement) -> Markup:
     drawings, right = np.hsplit(np.array(agreement.pages), [1])
     figure, (whole, by_page) = new_figure(9, 3.2, columns=2, width_ratios=[2, 3])
-    whole.bar_label(whole.bar(_WAYS, right.sum(axis=0) / drawings.sum(), color=COLOURS), fmt="{:.1%}")
-    whole.set(title="Drawings with the right label", ylim=(0, 1.08))
+    likeliest = whole.bar(_WAYS, right.sum(axis=0) / drawings.sum(), color=COLOURS, alpha=0.4)
+    whole.bar_label(likeliest, fmt="{:.1%}")
+    if agreement.given:
+        given = whole.bar(_WAYS, np.divide(agreement.given, drawings.sum()), color=COLOURS)
+        whole.bar_label(
+            given, fmt=lambda share: f"{share:.1%}" * bool(share > 0.1), padding=-14, color="white"
+        )
+    whole.set(title="Drawings whose likeliest label is right", ylim=(0, 1.08))
     bands = np.searchsorted(list(_BANDS.values()), right / drawings)
     for number, way in enumerate(_WAYS):
         shares = np.bincount(bands[:, number], minlength=len(_BANDS)) / len(bands)

@@ -6,15 +6,17 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from ideameter import InputError
+from ideameter import InputError, Study
+from ideameter.sheets.codes import SheetId
 from ideameter.sheets.drawings.classifier import OTHER, Classifier, Labelled, fit_classifier
 from ideameter.sheets.drawings.crops import SIDE, another_hand, lifted, redrawn
 from ideameter.sheets.drawings.features import STROKE_FEATURES
 from ideameter.sheets.drawings.finding import best_confidence, finding
 from ideameter.sheets.drawings.methods import Examples, compare_methods
-from ideameter.sheets.drawings.pages import Mark, Page
+from ideameter.sheets.drawings.pages import Mark, Owners, Page
 from ideameter.sheets.drawings.sources import split_pages
 from ideameter.sheets.drawings.windows import WINDOW, Scene, Windows
+from ideameter.sheets.likeness import ink_print
 from ideameter.sheets.marks import Box
 
 CENTRES = np.random.default_rng(0).normal(size=(12, 40 + STROKE_FEATURES))
@@ -141,6 +143,33 @@ def test_the_users_splits_stand_except_where_they_leak():
     split_pages(pages, 0)
     assert [own.position for own in pages if own.split == "validation"] == [0, 8]
     assert sum(own.split == "test" for own in pages) == 2
+
+
+@pytest.mark.parametrize("code", ["sheet", None])
+def test_another_scan_of_a_labelled_page_gets_no_pseudo_labels(code):
+    pages = [page(n, n, labelled=n < 6) for n in range(8)]
+    for own, (paper_number, shift) in zip(pages, [*((n, 0) for n in range(7)), (2, 3)], strict=True):
+        own.code = code and f"{code} {paper_number}"
+        own.ink_print = ink_print(cv2.circle(paper(), (200 + shift, 60 + 70 * paper_number), 30, 0, 3))
+    split_pages(pages, 0)
+    assert [own.split for own in pages[6:]] == ["unlabelled", ""]
+    assert "labelled page 2.png" in pages[7].problem
+
+
+@pytest.mark.parametrize(
+    ("name", "student"),
+    [
+        ("anna_bicycle_2.png", "anna"),
+        ("anna_p2.png", "anna"),
+        ("1a2b3c4d__anna%20b_lake.png", "anna b"),
+        (f"anna_lake_jpg.rf.{'0a' * 16}.jpg", "anna"),
+        ("20240117-bicycle.png", "20240117"),
+    ],
+)
+def test_pages_without_a_code_are_tied_by_their_students_name(name, student):
+    study = Study.load({"items": {"bicycle": {}, "lake": {}}, "sheets": {"roster": "roster.csv"}})
+    owners = Owners(study, [name])
+    assert owners.tie(name, None) == owners.tie("scan.png", SheetId("", "2", student, "lake"))
 
 
 def test_too_few_students_are_refused():

@@ -1,9 +1,12 @@
 """A real YOLOv8 training on Ray, on simple shapes with typed captions. The image encoder is tiny and untrained."""
 
+import os
 import shutil
 import subprocess
 import sys
+from functools import partial
 from pathlib import Path
+from unittest.mock import patch
 
 import cv2
 import numpy as np
@@ -12,11 +15,12 @@ import pytest
 from benchmarks.local import read_csv
 from ideameter import InputError, Study, train_sheets
 from ideameter.cli.main import main
+from ideameter.engine.work import Workshop
 from ideameter.records.storage import Location
 from ideameter.sheets.codes import SheetId
 from ideameter.sheets.drawings.card import Agreement, DrawingCard
 from ideameter.sheets.drawings.finder import DrawingFinder
-from ideameter.sheets.drawings.pages import PageStore, Preparation
+from ideameter.sheets.drawings.pages import Page, PageStore, Preparation
 from ideameter.sheets.drawings.sources import list_sources
 from ideameter.sheets.marks import Box
 from ideameter.sheets.press import Press
@@ -81,8 +85,16 @@ def encoder(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def model(cluster, ocr_models, labels, encoder, tmp_path_factory):
+    """Interrupted once it is trained, so that the repeated call has only the report to write."""
     folder = tmp_path_factory.mktemp("model")
-    train_sheets(labels, folder, steps=STEPS, encoder=encoder, study=STUDY)
+    train = partial(train_sheets, labels, folder, steps=STEPS, encoder=encoder, study=STUDY)
+    with (
+        patch("ideameter.sheets.drawings.publishing.write_model", side_effect=EOFError),
+        pytest.raises(EOFError),
+    ):
+        train()
+    with patch("ideameter.engine.finetune.on_ray_train", side_effect=AssertionError):
+        train()
     return folder
 
 
@@ -111,7 +123,8 @@ def test_the_folder_accounts_for_every_page_and_holds_no_pickle(model):
 
 
 def test_the_report_has_the_three_figures(model):
-    assert DrawingCard.load(Location.of(model)).agreement.pages == [(3, 3, 3, 3)]
+    agreement = DrawingCard.load(Location.of(model)).agreement
+    assert (agreement.pages, agreement.given) == ([(3, 3, 3, 3)], (3, 3, 3))
     page = (model / "card.html").read_text()
     assert all(
         f'alt="{start}' in page for start in ("Confusion", "Fluency, flexibility", "Accuracy of labels")
@@ -128,12 +141,15 @@ def test_the_report_says_when_there_are_no_captions(model):
     assert "text cannot be compared with image" in page and "<script>" not in page
 
 
-def test_finding_needs_neither_ray_nor_torch_nor_ultralytics(model):
+def test_finding_needs_neither_ray_nor_torch_nor_ultralytics_and_reports_to_nobody(model, tmp_path):
+    """ONNX Runtime's telemetry starts by leaving a device id in the home folder."""
     script = (
         "import sys; from ideameter.sheets.drawings.finder import DrawingFinder; DrawingFinder.load(sys.argv[1]);"
         "assert not {'ray', 'torch', 'ultralytics'} & sys.modules.keys()"
     )
-    assert subprocess.run([sys.executable, "-c", script, model], check=False).returncode == 0
+    plain = {name: value for name, value in os.environ.items() if not name.startswith(("ORT_", "XDG_"))}
+    subprocess.run([sys.executable, "-c", script, model], check=True, env=plain | {"HOME": str(tmp_path)})
+    assert not list(tmp_path.rglob("deviceid"))
 
 
 def test_repeating_the_command_trains_nothing_and_other_settings_overwrite_nothing(
@@ -200,5 +216,16 @@ def test_of_augmented_pages_only_the_originals_are_taken(labels, tmp_path):
     marked.add_text(AUGMENTED, "0")
     Image.new("L", (9, 9)).save(folder / "0_rotate_15.png", pnginfo=marked)
     shutil.copy(folder / "0.txt", folder / "0_rotate_15.txt")
+    Image.new("L", (9, 9)).save(folder / "1_scale_1.1_synonym_1.jpg")
+    shutil.copy(folder / "1.txt", folder / "1_scale_1.1_synonym_1.txt")
     (folder / "augmented.json").write_text("{}")
     assert [source.name for source in list_sources([folder], Study())] == [f"{n}.png" for n in range(6)]
+
+
+def test_an_unfinished_model_among_the_scans_adds_no_pages(labels, tmp_path):
+    folder = shutil.copytree(labels, tmp_path / "scans")
+    before = list_sources([folder], Study())
+    PageStore(Workshop(folder / "model").start("job") / "pages").keep(
+        Page(position=0, source="0.png", number=1, is_labelled=True), drawn(0)[0]
+    )
+    assert list_sources([folder], Study()) == before

@@ -44,10 +44,12 @@ class Finding(BaseModel):
 
 
 class Agreement(BaseModel):
-    """The test drawings that got the right label from their caption, from their lines, and from both."""
+    """The test drawings whose likeliest label is right by their caption, by their lines, and by both."""
 
     #: For each page: its drawings, and those right by text, by image and by both.
     pages: list[tuple[int, int, int, int]] = []
+    #: Of those right by text, by image and by both: how many were sure enough to be given the label.
+    given: tuple[int, int, int] | None = None
     captioned: int = 0
     #: Why this was not measured.
     problem: str | None = None

@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import cv2
 import numpy as np
+from numpy.typing import NDArray
 
 from ideameter.sheets.geometry import Matrix, around, corners, grown, square
 from ideameter.sheets.marks import Box, Gray
@@ -51,7 +52,7 @@ def lifted(ink: Gray, box: Box) -> Crop | None:
 
 
 def redrawn(lines: Gray, shape: Matrix = _SHAPE) -> Gray:
-    """Black on white, filling a square, in lines of one width. `shape` (2, 2) first turns or stretches them."""
+    """Black on white, filling a square, in lines of about one width. `shape` (2, 2) first turns or stretches."""
     side = _FINE * SIDE
     if (factor := side / max(lines.shape)) < 1:
         size = [max(round(factor * length), 1) for length in lines.shape[::-1]]
@@ -63,8 +64,21 @@ def redrawn(lines: Gray, shape: Matrix = _SHAPE) -> Gray:
     large = cv2.compare(cv2.warpAffine(lines, matrix, (side, side)), 100, cv2.CMP_GT)
     area = cv2.countNonZero(large)
     width = 2.4 * area / max(area - cv2.countNonZero(cv2.erode(large, square(3))), 1)
-    paper = cv2.distanceTransform(~large, cv2.DIST_L2, 3) > max(_LINE * side - width, 0) / 2
+    excess = (width - _LINE * side) / 2
+    # Wide lines lose only part of their excess: crossings and coloured areas make them seem wider than they are.
+    paper = ~_thinned(large, 1 + min(excess, _LINE * side) / 2) if excess > 0 else _depth(~large) > -excess
     return np.asarray(cv2.resize(255 * paper.astype(np.uint8), (SIDE, SIDE), interpolation=cv2.INTER_AREA))
+
+
+def _thinned(lines: Gray, by: float) -> NDArray[np.bool_]:
+    """Strokes that would vanish stay as they are."""
+    core = _depth(lines) > by
+    return np.asarray(core | ((lines > 0) & (_depth((~core).astype(np.uint8)) > 1.5 * by + 1)))
+
+
+def _depth(mask: Gray) -> NDArray[np.float32]:
+    """Each pixel's distance from the nearest zero."""
+    return np.asarray(cv2.distanceTransform(mask, cv2.DIST_L2, 3), np.float32)
 
 
 def another_hand(random: np.random.Generator) -> Matrix:

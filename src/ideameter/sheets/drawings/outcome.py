@@ -1,9 +1,11 @@
 """What the training worker is given, and what it hands back."""
 
 from collections import Counter
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import ClassVar
 
+from ideameter.records.errors import InputError
 from ideameter.records.formats import Stored
 from ideameter.records.storage import Location
 from ideameter.records.students import Row
@@ -35,3 +37,10 @@ class Outcome(Stored):
     #: A row for each labelled test drawing.
     predictions: list[Row]
     pseudo_labels: list[Row]
+
+    @classmethod
+    def is_in(cls, work: Location) -> bool:
+        """It is written last, and may be half written."""
+        with suppress(InputError):
+            return bool(cls.load(work))
+        return False

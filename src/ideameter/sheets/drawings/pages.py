@@ -6,21 +6,25 @@ from contextlib import suppress
 from dataclasses import dataclass
 from hashlib import sha256
 from typing import Any, NamedTuple
+from urllib.parse import unquote
 
 import cv2
 import numpy as np
 from pydantic import BaseModel
 
 from ideameter.records.errors import InputError
+from ideameter.records.sheets import Sheets
 from ideameter.records.storage import Location
 from ideameter.records.study import Study
 from ideameter.records.text import digest
-from ideameter.sheets.batch.names import FileNames, NoOwnerError
+from ideameter.sheets.batch.names import PLAIN_ITEM, FileNames, NoOwnerError
 from ideameter.sheets.cleaning import CleanPage, PageCleaner
+from ideameter.sheets.codes import SheetId
 from ideameter.sheets.drawings.crops import lifted
 from ideameter.sheets.geometry import bounds, corners, mapped
 from ideameter.sheets.labels import LabelledPage
-from ideameter.sheets.labels.images import name_before_upload
+from ideameter.sheets.labels.images import before_upload, page_name
+from ideameter.sheets.likeness import ink_print
 from ideameter.sheets.marks import Box, Gray
 from ideameter.sheets.scans import count_pages, load_page
 
@@ -56,6 +60,9 @@ class Page(BaseModel):
     problem: str | None = None
     #: Pages that share one of these belong together: their student, their original, or their very pixels.
     ties: list[str] = []
+    #: By these another scan of the same paper is known: a hash of its code, or else where its ink lies.
+    code: str | None = None
+    ink_print: str = ""
     item: str | None = None
     language: str = ""
     marks: list[Mark] = []
@@ -97,40 +104,57 @@ class Preparation:
 
     def __call__(self, job: int) -> Counter[tuple[Any, ...]]:
         cleaner, first = PageCleaner(self.study), job * _PAGES_IN_A_JOB
+        owners = Owners(self.study, [source.file.name for source in self.sources])
         for position, source in enumerate(self.sources[first : first + _PAGES_IN_A_JOB], first):
             page = Page(
                 position=position, source=source.name, number=source.number, is_labelled=bool(source.labelled)
             )
             try:
-                self.store.keep(*self._prepared(page, source, cleaner))
+                self.store.keep(*_prepared(page, source, cleaner, owners))
             except _UnusableError as error:
                 self.store.keep(page.model_copy(update={"problem": str(error)}), None)
         return Counter()
 
-    def _prepared(self, page: Page, source: Source, cleaner: PageCleaner) -> tuple[Page, Gray]:
-        raw = _loaded(source)
-        clean = cleaner.clean(raw)
-        if clean.problem:
-            raise _UnusableError(clean.problem)
-        if source.labelled:
-            page.marks = list(_carried(source.labelled, raw, clean))
-            page.split = source.labelled.split or ""
-        page.ties = [sha256(raw.tobytes()).hexdigest(), self._owner(source, clean)]
-        page.item, page.language = clean.item, clean.language
-        return page, clean.ink
 
-    def _owner(self, source: Source, clean: CleanPage) -> str:
+class Owners:
+    """Whose a page is. Names are read as in scoring, but need be in no roster and give no item."""
+
+    def __init__(self, study: Study, file_names: Sequence[str]) -> None:
+        pages = [(self._plain(name), None) for name in file_names]
+        self._names = FileNames(study.model_copy(update={"sheets": Sheets()}), [], pages)
+
+    def tie(self, file_name: str, sheet: SheetId | None) -> str:
         """A child's hand is the same in every wave."""
-        if clean.sheet:
-            return digest(clean.sheet.school, clean.sheet.student_id)
-        name = name_before_upload(source.file.name)
-        with suppress(NoOwnerError):
-            name = FileNames(self.study, []).owner(f"{name}.png", clean.item, stray=False).student_id
-        return digest("", name)
+        return digest(sheet.school, sheet.student_id) if sheet else digest("", self._student(file_name))
+
+    def _student(self, file_name: str) -> str:
+        for item in (None, PLAIN_ITEM):
+            with suppress(NoOwnerError):
+                # In this order, since a student's number of eight digits looks like Label Studio's prefix.
+                return before_upload(self._names.owner(self._plain(file_name), item, stray=False).student_id)
+        return file_name
+
+    @staticmethod
+    def _plain(file_name: str) -> str:
+        return f"{unquote(page_name(file_name)).replace('/', '_')}.png"
 
 
 class _UnusableError(Exception):
     """Why a page is left out."""
+
+
+def _prepared(page: Page, source: Source, cleaner: PageCleaner, owners: Owners) -> tuple[Page, Gray]:
+    raw = _loaded(source)
+    clean = cleaner.clean(raw)
+    if clean.problem:
+        raise _UnusableError(clean.problem)
+    if source.labelled:
+        page.marks = list(_carried(source.labelled, raw, clean))
+        page.split = source.labelled.split or ""
+    page.ties = [sha256(raw.tobytes()).hexdigest(), owners.tie(source.file.name, clean.sheet)]
+    page.code, page.ink_print = digest(clean.sheet) if clean.sheet else None, ink_print(clean.ink)
+    page.item, page.language = clean.item, clean.language
+    return page, clean.ink
 
 
 def _loaded(source: Source) -> Gray:

@@ -1,6 +1,7 @@
 """The pages that `sheets train` was given, and the split that each goes to."""
 
 import logging
+import re
 from collections import defaultdict
 from collections.abc import Sequence
 from contextlib import suppress
@@ -15,6 +16,9 @@ from ideameter.records.study import Study
 from ideameter.records.text import digest
 from ideameter.sheets.drawings.pages import Page, Source
 from ideameter.sheets.labels import read_labels
+from ideameter.sheets.labels.images import before_upload, page_name
+from ideameter.sheets.labels.reading import users_files
+from ideameter.sheets.likeness import same_page
 from ideameter.sheets.originals import CARD_FILE
 from ideameter.sheets.scans import count_pages
 from ideameter.tables.files import source_names
@@ -27,16 +31,20 @@ MOST_PAGES = 10_000
 HELD_OUT = {"test": 0.2, "validation": 0.15}
 SPLITS = ("train", "validation", "test")
 _FEWEST_STUDENTS = 5
+_CHANGE = re.compile(r"_(rotate|scale|translate|brightness|noise)_-?\d.*")
 
 
 def list_sources(places: Sequence[Place], study: Study) -> list[Source]:
     """The labelled pages, and as unlabelled ones all other scans in the places."""
-    labelled = {page.image: page for page in read_labels(places) if not _is_copy(page.image)}
+    pages = read_labels(places)
+    names = {_name(page.image) for page in pages}
+    labelled = {page.image: page for page in pages if not _is_copy(page.image, names)}
     _require(sum(any(box.is_drawing for box in page.boxes) for page in labelled.values()), "pages")
     folders = [Location.of(place) for place in places]
     folders = [own.parent if own.name.lower().endswith((".yaml", ".yml")) else own for own in folders]
     folders = [own for own in folders if not (own.is_folder() and (own / CARD_FILE).exists())]
-    files = source_names(list(dict.fromkeys([*labelled, *find_scans(folders, study)])))
+    theirs = {file for own in folders for file in users_files(own)} - {page.image for page in pages}
+    files = source_names([*labelled, *(file for file in find_scans(folders, study) if file in theirs)])
     sources: list[Source] = []
     for name, file in sorted(files.items()):
         count = 1
@@ -51,9 +59,16 @@ def list_sources(places: Sequence[Place], study: Study) -> list[Source]:
     return sources
 
 
-def _is_copy(file: Location) -> bool:
+def _name(file: Location) -> str:
+    return before_upload(page_name(file.name))
+
+
+def _is_copy(file: Location, names: set[str]) -> bool:
     """`sheets augment` also writes the originals, of which training makes its own copies."""
-    with suppress(OSError, Image.DecompressionBombError), file.open() as stream:
+    # A tool that saves the image again removes its mark.
+    if _CHANGE.sub("", _name(file)) in names and _CHANGE.search(_name(file)):
+        return True
+    with suppress(OSError, ValueError, Image.DecompressionBombError), file.open() as stream:
         return AUGMENTED in Image.open(stream, formats=["PNG"]).info
     return False
 
@@ -99,6 +114,18 @@ def split_pages(pages: list[Page], seed: int) -> None:
                     "",
                     f"Its student, or the same picture, is among the {split} pages.",
                 )
+    labelled = [page for page in pages if page.marks and not page.problem]
+    for page in (page for page in pages if page.split == "unlabelled"):
+        if twin := next((own for own in labelled if _same_paper(page, own)), None):
+            page.split, page.problem = "", f"It seems to be the labelled page {twin.source} again."
+
+
+def _same_paper(one: Page, other: Page) -> bool:
+    """Pages for labelling are often exported from a PDF that is then given as unlabelled."""
+    if one.code and other.code:
+        return one.code == other.code
+    prints = one.ink_print, other.ink_print
+    return all(prints) and same_page(prints, ("", ""))
 
 
 def _groups(pages: list[Page]) -> list[list[Page]]:

@@ -24,6 +24,8 @@ from ideameter.sheets.drawings.windows import WINDOW, Scene, Windows
 _BATCH = 8
 _LEARNING_RATE = 0.003
 _CHECKPOINT_STEPS = 100
+#: Batch normalisation averages over at most the last of this many parts of the training.
+_AVERAGED = 20
 # Without these it sends analytics, runs pip, unpickles weights and writes to the user's home.
 _SWITCHES = {
     "YOLO_OFFLINE": "1",
@@ -44,6 +46,10 @@ def train_detector(
     """The network as ONNX. It goes on from `checkpoint`, and each step's windows depend on its number alone."""
     torch.manual_seed(seed)
     network = _new_network().to(device, memory_format=torch.channels_last).train()
+    for layer in network.modules():
+        if isinstance(layer, torch.nn.BatchNorm2d):
+            # With its slow averages, a short training would keep the statistics of its start and find nothing.
+            layer.momentum = max(layer.momentum or 0, min(_AVERAGED / steps, 1))
     descent = Descent([(network.parameters(), 1)], _LEARNING_RATE, steps)
     windows, team = Windows(pages), Team(device)
     for step in range(_restore(checkpoint, network, descent.optimiser), steps):
