@@ -1,5 +1,6 @@
 """A tiny, real BERT: trained in this process and on Ray Train, stored, loaded and evaluated."""
 
+import base64
 import csv
 import json
 import shutil
@@ -25,6 +26,7 @@ from ideameter.encoders.learning import DivergedError
 from ideameter.engine.work import Workshop
 from ideameter.originality.card import ModelCard
 from ideameter.records.storage import Location
+from ideameter.report.confusion import confusion_figure
 from tests.categories.composed import categorised_rows, true_category
 from tests.originality.composed import write_rows
 from tests.originality.conftest import tiny_encoder  # noqa: F401
@@ -92,6 +94,18 @@ def test_pseudo_labels_have_their_round_and_confidence_and_a_tie_keeps_the_first
     assert {(row["round"], row["origin"]) for row in labels} == {("1", "pseudo-labelled")}
     assert all(float(row["confidence"]) > 0.6 for row in labels)
     assert all(row["category"] == true_category(row["response"]) for row in labels)
+
+
+def test_a_file_with_every_idea_labelled_has_no_pseudo_labels(encoder, tmp_path):
+    file = write_rows(tmp_path / "ideas.csv", NEW_ROWS)
+    card = ideameter.train(file, tmp_path / "model", preset="quick", encoder=encoder)
+    assert (list(card.methods), card.rounds) == (["original", "augmented"], [])
+
+
+def test_rare_labels_that_are_confused_never_look_right_in_a_large_matrix():
+    common = [f"thing {number}" for number in range(24)] * 3
+    figure = confusion_figure([*common, "rare", "rarer"], [*common, "rarer", "rare"])
+    assert base64.b64decode(figure.partition("base64,")[2][:-2]).count(b">1.00<") == 24
 
 
 def test_the_card_shows_a_confusion_matrix_for_each_item_and_no_students_words(model):

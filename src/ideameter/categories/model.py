@@ -89,4 +89,4 @@ def _limits(examples: Examples, outcome: Outcome) -> Iterable[str]:
     if thin:
         yield f"These categories have under {_FEW_IDEAS} training ideas: {listed(thin, 6)}."
     yield "Every idea gets one of its item's categories, even where none fits. Other items get none."
-    yield f"The languages of the training ideas are {', '.join(examples.data.languages)}. Others are untested."
+    yield f"It is untested in other languages than those of its training: {', '.join(examples.data.languages)}."

@@ -16,6 +16,7 @@ from ideameter.records.storage import Location, Place, as_list
 from ideameter.records.study import Study, StudySource
 from ideameter.records.text import digest
 from ideameter.sheets.extra import require_extra
+from ideameter.tables.inputs import scan_hash
 
 if TYPE_CHECKING:
     from ideameter.sheets.copies import AugmentedCard, Copier
@@ -54,7 +55,7 @@ def augment_sheets(
     originals = find_originals(as_list(inputs), settings, folder)
     classes = sorted({label for original in originals for label, _ in original.labels or ()})
     copier = Copier(folder, copies, seed, classes, settings.training.synonyms)
-    hashed = cache(Location.sha256)
+    hashed = cache(scan_hash)
     contents = [vars(own) | {"file": own.file and hashed(own.file)} for own in originals]
     job_id = digest(contents, copies, seed, copier.synonyms, __version__)
     work = folder / _WORK / job_id

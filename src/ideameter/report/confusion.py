@@ -19,9 +19,11 @@ def confusion_figure(truth: Sequence[str], predicted: Sequence[str], title: str 
     kept = sorted(common[: _MOST_LABELS - (len(common) > _MOST_LABELS)])
     names = kept + [_OTHERS] * (len(kept) < len(common))
     numbers = {name: number for number, name in enumerate(kept)}
-    counts = np.zeros((len(names), len(names)), int)
-    for pair in zip(truth, predicted, strict=True):
-        counts[tuple(numbers.get(name, -1) for name in pair)] += 1
+    # The other labels get no row, in which their mistakes for each other would look right.
+    counts = np.zeros((len(kept), len(names)), int)
+    for given, found in zip(truth, predicted, strict=True):
+        if given in numbers:
+            counts[numbers[given], numbers.get(found, -1)] += 1
     totals = counts.sum(1)
     shares = counts / np.maximum(totals, 1)[:, None]
 
@@ -35,8 +37,9 @@ def confusion_figure(truth: Sequence[str], predicted: Sequence[str], title: str 
         axes.text(column + 0.5, row + 0.5, f"{share:.2f}", ha="center", va="center", color=colour, size=8)
     middles = np.arange(len(names)) + 0.5
     axes.set_xticks(middles, labels, rotation=40, ha="right", rotation_mode="anchor")
-    axes.set_yticks(middles, [f"{label} ({total:,})" for label, total in zip(labels, totals, strict=True)])
-    axes.set(xlabel="The model's label", ylabel="The given label", title=shown(title), ylim=(len(names), 0))
+    rows = [f"{label} ({total:,})" for label, total in zip(labels, totals, strict=False)]
+    axes.set_yticks(middles[: len(kept)], rows)
+    axes.set(xlabel="The model's label", ylabel="The given label", title=shown(title), ylim=(len(kept), 0))
     axes.tick_params(length=0)
     axes.spines[:].set_visible(False)
     return embed(figure, f"Confusion matrix {title}".strip())
