@@ -81,6 +81,8 @@ def read_sheets(
         raise
     card = write_results(store, account(pages, store.load, expected, settings), store.load, hashes)
     store.finish(card)
+    for advice in card.advice:
+        log.warning("Note: %s", advice)
     return card
 
 

@@ -12,7 +12,7 @@ from ideameter.records.study import Item, Study
 from ideameter.sheets import codes
 from ideameter.sheets.alignment import Placement, codes_on, sight_marks
 from ideameter.sheets.codes import Code, Layout, SheetId
-from ideameter.sheets.framing import framed
+from ideameter.sheets.framing import desk, framed
 from ideameter.sheets.geometry import BAND, PER_MM, Matrix, Paper, warped
 from ideameter.sheets.light import flattened
 from ideameter.sheets.marks import Box, Gray
@@ -25,10 +25,12 @@ from ideameter.tables.cells import shown
 
 #: OpenCV takes a smaller array for a scalar.
 _LEAST_SIDE = 8
+_DARKEST_PAPER = 60
 _AGAIN = "Scan or photograph it again"
 _SEVERAL = f"The picture shows more than one sheet. {_AGAIN}, alone."
 _UNALIGNED = f"Too few of the sheet's six marks show to align it. {_AGAIN}, whole, flat and not mirrored."
 NO_CODE = f"The sheet's code cannot be read. {_AGAIN}, sharp and at 150 dpi or more."
+_DARK = f"The picture is too dark to tell whether the page is empty. {_AGAIN}, in good light."
 _CUT_OFF = f"Part of the sheet lies outside the picture. {_AGAIN}, whole."
 _DIFFERS = (
     "Part of the print is hidden, or differs from the study's figure or template. "
@@ -51,6 +53,8 @@ class CleanPage:
     number: int = 1
     language: str = ""
     figure: Box | None = None
+    #: The header, where a name may stand, and the marks.
+    unread: tuple[Box, ...] = ()
     #: The print that was taken off, where it lay.
     printed: Gray | None = None
     #: A page that is not aligned may lie on its side or upside down.
@@ -83,7 +87,10 @@ class PageCleaner:
             return _named(page, found.pop().sheet) if found else page
         known = self._recogniser.recognise(gray, matrix)
         if known is None:
-            return CleanPage(gray, added_ink(without_rulings(~gray)), matrix)
+            gray |= desk(paper)
+            ink = added_ink(without_rulings(~gray))
+            is_dark = ink.min() == 255 and np.median(paper[::8, ::8]) < _DARKEST_PAPER
+            return CleanPage(gray, ink, matrix, problem=_DARK if is_dark else None)
         page = _cleaned(raw, known.matrix, known.overlay, aligned=known.is_aligned)
         return replace(page, item=known.item, number=known.number, language=known.language)
 
@@ -149,6 +156,7 @@ def _cleaned(raw: Gray, matrix: Matrix, overlay: Overlay, aligned: bool = True) 
         overlay.ink(),
         matrix,
         figure=overlay.template.figure,
+        unread=overlay.template.unread,
         printed=~overlay.printed,
         aligned=aligned,
         problem=_CUT_OFF if is_cut else _DIFFERS if aligned and not overlay.is_whole else None,

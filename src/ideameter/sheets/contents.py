@@ -14,6 +14,7 @@ from ideameter.sheets.writing.correction import Reading
 from ideameter.sheets.writing.joining import Note, join_notes, join_rows
 from ideameter.sheets.writing.lines import Line, read_line
 from ideameter.sheets.writing.ocr import Ocr
+from ideameter.sheets.writing.personal import personal_field
 from ideameter.sheets.writing.strips import Strip
 
 #: In millimetres.
@@ -29,6 +30,8 @@ class Contents(NamedTuple):
     drawings: list[Drawing]
     arrows: list[NDArray[np.int32]]
     per_mm: float
+    #: A name, class or date. What lies within them is in none of the other lists.
+    personal: list[Note]
 
 
 def take_apart(ocr: Ocr, ink: Gray, strips: list[Strip], drawings: list[Drawing], language: str) -> Contents:
@@ -57,10 +60,25 @@ def take_apart(ocr: Ocr, ink: Gray, strips: list[Strip], drawings: list[Drawing]
         else:
             unknown.append(Drawing(patch.box, 0, {}, None))
     rows = [row for row in join_rows(rows) if row.is_words]
+    drawings += unknown
+    personal = _personal(rows, [part.box for part in unread] + [part.box for part in drawings], len(ink))
+
+    def is_answer(box: Box) -> bool:
+        return not any(field.box.union(box) == field.box for field in personal)
+
+    rows = [row for row in rows if is_answer(row.strip.box)]
+    unread = [note for note in unread if is_answer(note.box)]
+    drawings = [drawing for drawing in drawings if is_answer(drawing.box)]
     bulleted = [row for row in rows if any(is_bullet(crumb, row.strip.box) for crumb in loose.crumbs)]
     tips = [Box(*end, *end) for ends in loose.arrows for end in ends]
-    notes = join_notes(rows, bulleted, [d.box for d in drawings + unknown] + tips, ink.shape[1], language)
-    return Contents(notes + unread, drawings + unknown, loose.arrows, per_mm)
+    notes = join_notes(rows, bulleted, [d.box for d in drawings] + tips, ink.shape[1], language)
+    return Contents(notes + unread, drawings, loose.arrows, per_mm, personal)
+
+
+def _personal(rows: list[Line], others: list[Box], page_height: int) -> list[Note]:
+    boxes = [row.strip.box for row in rows] + others
+    fields = ((row, personal_field(row, boxes, page_height)) for row in rows)
+    return [Note([Reading("", 0)], box, row.confidence, box.height) for row, box in fields if box]
 
 
 def _stands_alone(row: Line) -> bool:

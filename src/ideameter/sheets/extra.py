@@ -1,5 +1,6 @@
 """Sheets need libraries that typed answers do not."""
 
+from importlib import import_module
 from importlib.util import find_spec
 
 from ideameter.records.errors import InputError
@@ -8,12 +9,17 @@ _MODULES = ("cv2", "PIL", "pypdfium2", "reportlab", "zxingcpp")
 
 
 def require_extra(*more: str) -> None:
-    """Imports nothing, so it answers at once."""
     if missing := [name for name in (*_MODULES, *more) if find_spec(name) is None]:
         raise InputError(
             f"Paper sheets need libraries that are not installed ({', '.join(missing)}). "
             "Install them with: pip install 'ideameter[sheets]'"
         )
+    try:
+        import_module("cv2")
+    except ImportError as error:
+        raise InputError(
+            f"OpenCV does not load ({error}). On Debian or Ubuntu, run: apt install libgl1 libglib2.0-0"
+        ) from error
 
 
 def require_ocr() -> None:

@@ -1,7 +1,10 @@
 """Finds the paper in a photo that has no marks to go by."""
 
+from collections.abc import Iterator
+
 import cv2
 import numpy as np
+from numpy.typing import NDArray
 
 from ideameter.sheets.geometry import LONG_SIDE, Matrix, Points, at_most, corners, scaling, square, warped
 from ideameter.sheets.marks import Box, Gray
@@ -9,6 +12,10 @@ from ideameter.sheets.marks import Box, Gray
 _SMALL_SIDE = 240
 #: The least of a photo that the paper takes, and the most that the desk's brightness is of the paper's.
 _LEAST_PAPER, _DESK = 0.3, 0.9
+#: The same, where only some of the paper's edges show.
+_PLAIN_DESK = 0.75
+#: In pixels of the small copy: an edge this near to the picture's own shows too little desk to be judged.
+_TOO_NEAR = 8
 
 
 def framed(image: Gray) -> tuple[Gray, Matrix]:
@@ -26,10 +33,37 @@ def framed(image: Gray) -> tuple[Gray, Matrix]:
     return warped(image, matrix, (height, width)), matrix
 
 
+def desk(image: Gray) -> Gray:
+    """A mask of what lies beside a paper that runs out of the picture. One edge alone may be a shadow's."""
+    small, mask = _reduced(image), np.zeros_like(image)
+    for points in _polygons(small, 0.005) if min(small.shape) > _SMALL_SIDE / 4 else ():
+        middles = (points + np.roll(points, -1, axis=0)) / 2
+        inset = np.minimum(middles, np.subtract(small.shape[::-1], 1) - middles).min(axis=1)
+        steps = _steps(small, points, _PLAIN_DESK)
+        if len(points) <= 8 and steps.sum() >= 2 and steps[inset > _TOO_NEAR].all():
+            zoom = max(image.shape) / max(small.shape)
+            outline = np.rint((points + 0.5) * zoom).astype(np.int32)
+            edges = np.stack([outline, np.roll(outline, -1, axis=0)], axis=1)[inset > 1]
+            cv2.fillPoly(mask, [outline], (255,))
+            return np.asarray(cv2.polylines(~mask, list(edges), False, (255,), round(6 * zoom)))
+    return mask
+
+
 def _outline(image: Gray) -> Points | None:
-    """The paper's corners, clockwise from the top left. The lowest threshold wins, to keep parts in shadow."""
-    small = at_most(image[::2, ::2], _SMALL_SIDE)
-    small = cv2.morphologyEx(cv2.morphologyEx(small, cv2.MORPH_CLOSE, square(3)), cv2.MORPH_OPEN, square(3))
+    small = _reduced(image)
+    for points in _polygons(small, 0.02):
+        if len(points) == 4 and _steps(small, points, _DESK).all():
+            return (points + 0.5) * max(image.shape) / max(small.shape)
+    return None
+
+
+def _reduced(image: Gray) -> Gray:
+    small = cv2.morphologyEx(at_most(image[::2, ::2], _SMALL_SIDE), cv2.MORPH_CLOSE, square(3))
+    return np.asarray(cv2.morphologyEx(small, cv2.MORPH_OPEN, square(3)))
+
+
+def _polygons(small: Gray, slack: float) -> Iterator[Points]:
+    """Corners of the bright part, clockwise from the top left. Low thresholds come first, to keep shadows."""
     low, high = np.percentile(small, (2, 90))
     for level in np.linspace(low, high, 14)[1:-1]:
         bright = cv2.morphologyEx(cv2.compare(small, float(level), cv2.CMP_GT), cv2.MORPH_OPEN, square(7))
@@ -40,17 +74,14 @@ def _outline(image: Gray) -> Points | None:
         ):
             break
         hull = cv2.convexHull(shape)
-        quad = cv2.approxPolyDP(hull, 0.02 * cv2.arcLength(hull, True), True)
-        if len(quad) == 4 and abs(cv2.contourArea(shape) / cv2.contourArea(quad) - 1) < 0.04:
-            points = quad[:, 0].astype(float)
-            points = points[np.argsort(np.arctan2(*(points - points.mean(axis=0)).T[::-1]))]
-            if _stands_out(small, points):
-                return (points + 0.5) * max(image.shape) / max(small.shape)
-    return None
+        polygon = cv2.approxPolyDP(hull, slack * cv2.arcLength(hull, True), True)
+        if len(polygon) >= 4 and abs(cv2.contourArea(shape) / cv2.contourArea(polygon) - 1) < 0.04:
+            points = polygon[:, 0].astype(float)
+            yield points[np.argsort(np.arctan2(*(points - points.mean(axis=0)).T[::-1]))]
 
 
-def _stands_out(small: Gray, points: Points) -> bool:
-    """Each side is a step down to the desk along all its length, which a shadow or a drawn frame is not."""
+def _steps(small: Gray, points: Points, share: float) -> NDArray[np.bool_]:
+    """Which sides are a step down to the desk along all their length, as a shadow or a drawn frame is not."""
     along = np.linspace(0.1, 0.9, 20)[:, None, None]
     edge = points + along * (np.roll(points, -1, axis=0) - points)
     outward = edge - points.mean(axis=0)
@@ -59,4 +90,4 @@ def _stands_out(small: Gray, points: Points) -> bool:
         cv2.remap(small, at.astype(np.float32), None, cv2.INTER_NEAREST, borderMode=cv2.BORDER_REPLICATE)
         for at in (edge - outward, edge + outward)
     )
-    return bool(((outside < _DESK * inside).mean(axis=0) > 0.7).all())
+    return np.asarray((outside < share * inside).mean(axis=0) > 0.7)

@@ -14,7 +14,7 @@ from ideameter.sheets.writing.joining import Note
 from ideameter.sheets.writing.lines import find_strips
 from ideameter.sheets.writing.ocr import Ocr
 from ideameter.sheets.writing.strips import Strip
-from ideameter.sheets.writing.wording import PERSONAL_FIELD, is_heading
+from ideameter.sheets.writing.wording import is_heading
 
 if TYPE_CHECKING:
     from ideameter.sheets.drawings.finder import DrawingFinder
@@ -83,6 +83,8 @@ class IdeaFinder:
         for note in contents.notes:
             if note not in notes or notes.index(note) not in captions.values():
                 yield from self._written(note, senses)
+        for note in contents.personal:
+            yield PageIdea("", note.confidence, note, status="invalid", reason=PERSONAL)
 
     def _senses(self, notes: list[Note], item: str) -> dict[str, Sense]:
         if not self.meaning:
@@ -115,8 +117,7 @@ class IdeaFinder:
     def _written(self, note: Note, senses: Mapping[str, Sense]) -> Iterator[PageIdea]:
         found = PageIdea("", note.confidence, note)
         if is_heading(note.text):
-            reason = PERSONAL if PERSONAL_FIELD.match(note.text) else "a heading"
-            yield replace(found, status="invalid", reason=reason)
+            yield replace(found, status="invalid", reason="a heading")
         elif not note.legible:
             reason = "handwriting that cannot be read"
             yield replace(found, status="unreadable", reason=reason, review_reason=_ask("what it says", note))

@@ -16,6 +16,8 @@ _STROKE_NOISE, _TRACE_NOISE = 5.0, 2.5
 _NOT_PAPER = 0.25
 #: A dot with fewer dark pixels within 3 mm is dust.
 _COMPANY, _COMPANY_WINDOW = 16, 35
+#: A picture that is cut round a word or line has too little bare paper to show its noise.
+_SNIPPET, _SNIPPET_NOISE = 200, 3.0
 
 
 def flattened(page: Gray) -> Gray:
@@ -26,6 +28,8 @@ def flattened(page: Gray) -> Gray:
     low, middle, high = np.percentile(sample, (40, 60, 90))
     # Ink only darkens, so the noise is taken from the bright side.
     noise = max((high - low) / 1.53, 0.5)
+    if min(page.shape) < _SNIPPET:
+        noise = min(noise, _SNIPPET_NOISE)
     levels = np.arange(256) + min(middle, 0)
     levels[: round(_NOT_PAPER * np.percentile(paper[::31, ::31], 90))] = 0
 

@@ -10,8 +10,8 @@ from ideameter.sheets.geometry import square
 from ideameter.sheets.marks import Gray
 
 _CELLS = 48
-_SAME_INK, _SAME_TEXT = 0.9, 0.75
-_ENOUGH_TEXT = 40
+_SAME_INK, _SAME_TEXT, _OTHER_TEXT = 0.9, 0.75, 0.3
+_ENOUGH_TEXT, _A_WORD = 40, 4
 
 
 def ink_print(ink: Gray) -> str:
@@ -22,9 +22,12 @@ def ink_print(ink: Gray) -> str:
 
 def same_page(prints: tuple[str, str], texts: tuple[str, str]) -> bool:
     """Two pages full of writing have their ink in the same places, and a photo may frame one page otherwise."""
+    first, second = (Counter(pairwise(text.lower().replace(" ", ""))) for text in texts)
+    shared = 2 * (first & second).total() / ((first + second).total() or 1)
     if min(map(len, texts)) >= _ENOUGH_TEXT:
-        first, second = (Counter(pairwise(text.lower().replace(" ", ""))) for text in texts)
-        return 2 * (first & second).total() >= _SAME_TEXT * (first + second).total()
+        return shared >= _SAME_TEXT
+    if min(len(text.strip().encode()) for text in texts) >= _A_WORD and shared < _OTHER_TEXT:
+        return False
     a, b = (np.unpackbits(np.frombuffer(bytes.fromhex(own), np.uint8)).reshape(_CELLS, -1) for own in prints)
     return all(
         (one & cv2.dilate(other, square(3))).sum() >= _SAME_INK * one.sum() for one, other in ((a, b), (b, a))

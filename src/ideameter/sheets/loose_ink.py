@@ -17,7 +17,7 @@ from ideameter.sheets.marks import Box, Gray
 #: In millimetres: the largest speck, the shortest arrow, and how near a stroke must be to what it belongs to.
 _SPECK, _SHORTEST_ARROW, _NEAR = 4.0, 5.0, 4.0
 #: How near an arrow starts to its note, and ends to its drawing, in millimetres.
-ARROW_START, ARROW_END = 7.0, 10.0
+_ARROW_START, ARROW_END = 7.0, 10.0
 #: The outline of a plain line is twice as long as the line. A head and a bend add to that.
 _ARROW_OUTLINE = 3.0
 _ARROW_HEAD, _THICKEST_LINE = 14.0, 2.0
@@ -46,7 +46,6 @@ class Patch:
         return max(self.box.width, self.box.height)
 
 
-
 class LooseInk(NamedTuple):
     #: The two ends of each arrow or line that starts at a note, shape (2, 2).
     arrows: list[NDArray[np.int32]]
@@ -63,6 +62,13 @@ def distances(points: NDArray[np.int32], box: Box) -> NDArray[np.float64]:
     return np.asarray(np.hypot(*gaps.T))
 
 
+def starts(ends: NDArray[np.int32], writing: Sequence[Box], per_mm: float) -> list[Box]:
+    """The writing that a line starts at. A long line may start up to twice as far from the nearest."""
+    gaps, close = [distances(ends, box).min() for box in writing], _ARROW_START * per_mm
+    reach = min(float(np.hypot(*(ends[1] - ends[0]))) / 3, 2 * close)
+    return [box for box, gap in zip(writing, gaps, strict=True) if gap < close or gap == min(gaps) < reach]
+
+
 def sort_ink(ink: Gray, writing: Sequence[Box], drawings: Sequence[Box], per_mm: float) -> LooseInk:
     strokes = _strokes(ink)
     if len(strokes) > _MOST_STROKES:
@@ -71,7 +77,7 @@ def sort_ink(ink: Gray, writing: Sequence[Box], drawings: Sequence[Box], per_mm:
     arrows, lines, others = [], [], []
     for stroke in strokes:
         ends = _ends(stroke, per_mm)
-        if ends is not None and any(distances(ends, box).min() < ARROW_START * per_mm for box in writing):
+        if ends is not None and starts(ends, writing, per_mm):
             arrows.append(ends)
             lines.append(stroke)
         elif not _is_frame(stroke, writing):

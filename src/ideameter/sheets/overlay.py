@@ -16,6 +16,7 @@ from ideameter.sheets.template import Template
 _MOST_MISSING, _MOST_CUT_OFF = 0.1, 0.04
 #: The paper's edge and the desk show within this margin, as a share of the page's longer side.
 _RIM, _OUTSKIRTS = 0.006, 0.03
+_LONGEST_PAPER = 1.8
 _EDGE_POINTS, _PRINT_MARGIN = 12, 24
 
 
@@ -56,7 +57,9 @@ def overlaid(template: Template, gray: Gray, *, is_close: bool = False) -> Overl
 def added_ink(dark: Gray) -> Gray:
     """Ink on white, from the darkness of a page without its print."""
     ink = dark.copy()
-    rim, outskirts = (max(round(share * max(ink.shape)), 1) for share in (_RIM, _OUTSKIRTS))
+    # A strip with one line of writing has no such margin above and below.
+    side = min(max(ink.shape), _LONGEST_PAPER * min(ink.shape))
+    rim, outskirts = (max(round(share * side), 1) for share in (_RIM, _OUTSKIRTS))
     for turns in range(4):
         # What touches the rim and never leaves the outskirts is the paper's edge.
         strip = np.rot90(ink, turns)[:outskirts]

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.optimize import linear_sum_assignment
 
-from ideameter.sheets.loose_ink import ARROW_END, ARROW_START, distances
+from ideameter.sheets.loose_ink import ARROW_END, distances, starts
 from ideameter.sheets.marks import Box, Drawing
 from ideameter.sheets.meaning import Sense
 from ideameter.sheets.writing.joining import Note
@@ -42,10 +42,11 @@ def pair(
 ) -> dict[int, int]:
     """The index of each captioned drawing's note. Pairs are chosen together, since pages are crowded."""
     scores = np.zeros((len(drawings), len(notes)))
+    origins = [(ends, starts(ends, [note.box for note in notes], per_mm)) for ends in arrows]
     for row, drawing in enumerate(drawings):
         for column, note in enumerate(notes):
             score = 1 - note.box.distance(drawing.box) / (_FURTHEST * per_mm)
-            if any(_connects(ends, note.box, drawing.box, per_mm) for ends in arrows):
+            if any(note.box in at and _leads(ends, note.box, drawing.box, per_mm) for ends, at in origins):
                 score = max(score, 0) + _ARROW
             if drawing.label and (sense := senses.get(note.text)):
                 score += max(_MEANING * math.log2(_agreement(drawing, sense)), _DISAGREEMENT)
@@ -81,9 +82,6 @@ def _agreement(drawing: Drawing, sense: Sense) -> float:
     return len(labels) * sum(_seen(drawing, label) * sense.support(label) for label in labels)
 
 
-def _connects(ends: NDArray[np.int32], note: Box, drawing: Box, per_mm: float) -> bool:
-    from_note = distances(ends, note)
-    start = from_note.argmin()
-    return bool(
-        from_note[start] < ARROW_START * per_mm and distances(ends, drawing)[1 - start] < ARROW_END * per_mm
-    )
+def _leads(ends: NDArray[np.int32], note: Box, drawing: Box, per_mm: float) -> bool:
+    tip = 1 - distances(ends, note).argmin()
+    return bool(distances(ends, drawing)[tip] < ARROW_END * per_mm)

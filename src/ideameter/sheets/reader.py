@@ -20,6 +20,7 @@ from ideameter.sheets.writing.ocr import Ocr
 from ideameter.tables.columns import clean_label
 
 _PICTURE_SIDE, _PICTURE_QUALITY = 1000, 60
+_NO_TEMPLATE = "the template is not found on this page, so this may be its print"
 
 
 @dataclass(frozen=True)
@@ -54,6 +55,7 @@ class PageReader:
         self._cleaner = PageCleaner(study)
         self._language = clean_label("language", study.defaults.language or "")
         self._only_item = clean_label("item", next(iter(study.items))) if len(study.items) == 1 else ""
+        self._on_templates = bool(study.items) and all(item.template for item in study.items.values())
         self.ideas = IdeaFinder(Ocr(study), settings=study.sheets)
         if drawing_model:
             from ideameter.sheets.drawings.finder import DrawingFinder
@@ -74,9 +76,14 @@ class PageReader:
             gray, ink = (np.ascontiguousarray(np.rot90(image, turns)) for image in (gray, ink))
             strips = find_strips(ocr, ink)
         ideas = self.ideas.find(ink, page.item or self._only_item, page.language or self._language, strips)
-        for idea in ideas:
-            if idea.reason == PERSONAL:
-                idea.box.crop(gray, 4)[:] = 255
+        if self._on_templates and page.printed is None:
+            ideas = [
+                replace(idea, review_reason=_NO_TEMPLATE) if idea.status == "ok" else idea for idea in ideas
+            ]
+        # Without its code, the header is all that tells a person whose page it is.
+        header = page.unread if page.sheet else ()
+        for box in (*header, *(idea.box for idea in ideas if idea.reason == PERSONAL)):
+            box.crop(gray, 4)[:] = 255
         rows = [_row(idea, ink) for idea in ideas]
         return replace(
             reading, lost_code=lost_code, ideas=rows, ink_print=ink_print(ink), picture=_picture(gray)

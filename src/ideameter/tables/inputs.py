@@ -11,6 +11,7 @@ from ideameter.tables.cells import listed
 from ideameter.tables.files import answer_files
 from ideameter.tables.grid import SUFFIXES, has_suffix
 
+_NO_PAGES = (".yaml", ".yml", ".json", ".xml", ".md", ".cache", ".db", ".ini")
 _log = logging.getLogger(__name__)
 
 
@@ -30,6 +31,8 @@ def split_inputs(places: Sequence[Place], study: Study) -> Inputs:
         has_tables = not scans or any(has_suffix(file, SUFFIXES) for file in files)
         if has_tables:
             found.tables.append(place)
+        else:
+            _name_others(files)
         # A questionnaire's PDF beside its export must not be read as a student's sheet.
         if scans and has_tables and not _describes_sheets(study):
             _log.warning(
@@ -50,7 +53,10 @@ def find_scans(places: Sequence[Place], study: Study) -> list[Location]:
         for place in map(Location.of, places)
         for file in (answer_files(place, study.files()) if place.is_folder() else [place])
     ]
-    return _each_once([file for file in files if has_suffix(file, PAGE_SUFFIXES)])
+    scans = [file for file in files if has_suffix(file, PAGE_SUFFIXES)]
+    if scans:
+        _name_others(files)
+    return _each_once(scans)
 
 
 def scan_hash(file: Location) -> str | None:
@@ -67,6 +73,19 @@ def has_sheet(item: Item) -> bool:
 
 def _describes_sheets(study: Study) -> bool:
     return study.sheets != Study().sheets or any(map(has_sheet, study.items.values()))
+
+
+def _name_others(files: list[Location]) -> None:
+    """A page that was saved as GIF or in Word must not go missing in silence."""
+    if others := [
+        file.name for file in files if not has_suffix(file, (*PAGE_SUFFIXES, *SUFFIXES, *_NO_PAGES))
+    ]:
+        _log.warning(
+            "Not read, as they are not PNG, JPEG, TIFF or PDF (%s): %s. If they hold answers, save them as one of "
+            "these.",
+            f"{len(others):,}",
+            listed(others, 5),
+        )
 
 
 def _each_once(files: list[Location]) -> list[Location]:

@@ -11,6 +11,7 @@ from ideameter import Study
 from ideameter.records.storage import Location
 from ideameter.sheets.batch.accounting import account
 from ideameter.sheets.batch.folder import ScanPage
+from ideameter.sheets.batch.repeats import repeated_print
 from ideameter.sheets.codes import SheetId
 from ideameter.sheets.likeness import ink_print
 from ideameter.sheets.reader import PageReading
@@ -100,6 +101,58 @@ def test_stray_pages_among_coded_ones_go_to_nobody():
         *3 * [("unknown", None)],
         ("read", "2"),
     ]
+
+
+def test_a_class_that_was_renamed_at_once_is_not_one_student():
+    files = {"7b.jpg": page(), "7b (1).jpg": page(place=1), "7b (2).jpg": page(place=2)}
+    assert [entry.sheet.student_id for entry in settle(files)] == ["7b", "7b (1)", "7b (2)"]
+    assert [entry.sheet.student_id for entry in settle(files, roster=[sheet("7b")])] == 3 * ["7b"]
+
+
+def test_a_scanners_count_is_no_student_id():
+    files = {"1.jpg": page(sheet("2")), "2.jpg": page(place=1), "3_bike.jpg": page()}
+    assert outcome(settle(files)) == [("read", "2", False), ("unknown", None, False), ("read", "3", False)]
+
+
+@pytest.mark.parametrize(
+    ("names", "expected"),
+    [
+        ("anna_bike anna_Lake ben_bike", [("anna", "bike"), ("anna", "lake"), ("ben", "bike")]),
+        ("wei_li hua_li ming_wang", None),
+        ("class_anna class_ben", None),
+        ("IMG_0041 IMG_0042", None),
+    ],
+)
+def test_without_a_study_names_give_the_item_only_where_they_form_a_grid(names, expected):
+    entries = settle({f"{name}.JPG": page() for name in names.split()})
+    assert [entry.sheet[2:4] for entry in entries] == (
+        expected or [(name, "sheet") for name in names.split()]
+    )
+
+
+def test_a_pile_of_plain_pages_holds_its_score_back():
+    split = {f"7b_Page_{number}.png": page() for number in range(1, 6)}
+    for files in (split, {"7b.pdf": 5 * [page()]}):
+        assert [bool(entry.doubt) for entry in settle(files)] == [True, *4 * [False]]
+        assert not any(entry.doubt for entry in settle(files, {"items": {"bike": {"pages": 5}}}))
+
+
+def test_an_empty_back_is_not_the_missing_second_page():
+    files = {"1.pdf": [page(is_sheet=True, item="bike"), page(ideas=[])]}
+    entries = settle(files, roster=[sheet("1", 1, 2), sheet("1", 2, 2)])
+    assert [entry.status for entry in entries] == ["read", "blank", "missing"]
+
+
+def test_other_words_in_the_same_place_are_another_page():
+    other = page(sheet("1"), ideas=[{"text": "wings", "status": "ok", "confidence": 0.8}])
+    assert outcome(settle({"a.pdf": [page(sheet("1")), other]}))[1] == ("doubled", "1", True)
+
+
+def test_a_long_text_on_most_plain_pages_may_be_print():
+    reading = page(ideas=[{"text": text, "status": "ok"} for text in ("Improve the bicycle.", "a bell")])
+    entries = settle({f"{student}.png": reading for student in range(4)})
+    assert repeated_print(entries, lambda scan: reading) == {("sheet", "Improve the bicycle.")}
+    assert not repeated_print(entries[:3], lambda scan: reading)
 
 
 def test_a_class_in_one_file_is_not_one_student():

@@ -60,7 +60,7 @@ def summary(ideas):
 def test_a_plain_page_is_turned_upright_and_read(ocr, monkeypatch, language, lines, expected, turns):
     monkeypatch.setattr("ideameter.sheets.reader.Ocr", lambda study: ocr)
     page = plain()
-    name = write(page, "Name: Anna", 700, 100)
+    name = write(page, "Name:", 600, 100).union(write(page, "Anna Miller", 850, 100))
     for row, text in enumerate(lines):
         write(page, text, 150, 400 + 60 * row)
     reading = PageReader(Study.load({"defaults": {"language": language}})).read(np.rot90(page, turns).copy())
@@ -142,27 +142,31 @@ def test_meaning_settles_what_nearness_leaves_open(meaning):
     assert pair(notes, drawings, [], senses, 6) == {0: 1, 1: 0}
 
 
-def test_every_page_of_a_batch_is_accounted_for(read, tmp_path):
+def test_every_page_of_a_batch_is_accounted_for(read, tmp_path, caplog):
     (tmp_path / "roster.csv").write_text("student_id\n007\n008\n009\n")
     study = Study.load(STUDY | {"sheets": {"roster": str(tmp_path / "roster.csv")}})
     full, empty = (Press(study).image(SheetId("", "", who, "bike")).copy() for who in ("007", "008"))
     write(full, "solar panel", 300, 450)
+    name = write(full, "Anna", 760, 110)
     scans, output = tmp_path / "scans", tmp_path / "scans/read"
     scans.mkdir()
     Image.fromarray(full).save(scans / "class.tif", save_all=True, append_images=[Image.fromarray(empty)])
     cv2.imwrite(str(scans / "again.jpg"), distortion.photographed(full, np.random.default_rng(3)))
     (scans / "broken.pdf").write_bytes(b"%PDF-1.4 and no more")
+    (scans / "009.gif").write_bytes(b"GIF89a")
 
     card = read([scans], output, study=study)
     assert card.pages == {"read": 1, "doubled": 1, "failed": 1, "blank": 1, "missing": 1}
     assert "broken.pdf" in " ".join(card.notes)
+    assert "009.gif" in caplog.text
     ideas = read_csv(output / "ideas.csv").sort_values("student_id")
     assert list(zip(ideas.student_id, ideas.text.str.lower(), ideas.status, strict=True)) == [
         ("007", "solar panel", "ok"),
         ("008", "", "blank"),
         ("009", "", "unreadable"),
     ]
-    assert (output / ideas.image.iloc[0]).is_file()
+    picture = cv2.imread(str(output / ideas.image.iloc[0]), cv2.IMREAD_GRAYSCALE)
+    assert name.crop(cv2.resize(picture, full.shape[::-1])).min() > 230
     assert sorted(file.name for file in output.iterdir()) == [
         "ideas.csv",
         "pages",

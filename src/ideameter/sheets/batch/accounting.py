@@ -7,13 +7,16 @@ from dataclasses import dataclass
 from ideameter.records.sheets import MAX_SHEET_PAGES
 from ideameter.records.study import Study
 from ideameter.sheets.batch.folder import ScanPage
-from ideameter.sheets.batch.names import FileNames, NoOwnerError
+from ideameter.sheets.batch.names import FileNames, NoOwnerError, without_serial
 from ideameter.sheets.codes import SheetId
 from ideameter.sheets.likeness import same_page
 from ideameter.sheets.reader import PageReading
+from ideameter.tables.columns import clean_label
 
 Load = Callable[[ScanPage], PageReading]
 
+#: More plain pages for one item than this, or than the study says, may be a class's.
+_USUAL_PAGES = 4
 _OF_MANY_PAGES = (".pdf", ".tif", ".tiff")
 _WHOLE_CLASS = (
     "It has no code, and its file seems to hold several students' pages. Save a file for each student."
@@ -34,24 +37,30 @@ class Entry:
     reason: str | None = None
     #: Set where the student's score must wait for a person. It names no file.
     lost: str | None = None
+    #: The same, for a page whose ideas stand meanwhile.
+    doubt: str | None = None
+    #: It shows neither our marks nor a school's whole sheet.
+    is_plain: bool = False
 
 
 def account(scans: Sequence[ScanPage], load: Load, expected: Sequence[SheetId], study: Study) -> list[Entry]:
     """An entry for each scanned page in turn, then one for each that is missing."""
     entries = [_entry(scan, load(scan)) for scan in scans]
     coded = [entry.sheet for entry in entries if entry.sheet]
-    names = FileNames(study, [*expected, *coded])
-    files, claims = defaultdict(list), defaultdict(list)
-    for scan, entry in zip(scans, entries, strict=True):
+    scanned = list(zip(scans, entries, strict=True))
+    names = FileNames(study, expected, [(scan.file.path, entry.sheet) for scan, entry in scanned])
+    files, claims, originals = defaultdict(list), defaultdict(list), _originals(scans, load)
+    for scan, entry in scanned:
         files[scan.source].append((scan, entry))
     for pages in files.values():
-        _name_pages(pages, load, names, stray=bool(coded))
-    for scan, entry in zip(scans, entries, strict=True):
+        _name_pages(pages, load, names, originals, stray=bool(coded))
+    for scan, entry in scanned:
         if entry.sheet:
             claims[_place(entry.sheet)].append((scan, entry))
     for rivals in claims.values():
         if len(rivals) > 1:
             _settle(rivals, load)
+    _doubt_piles(entries, study)
     return [*entries, *_missing([*expected, *coded], set(claims))]
 
 
@@ -62,16 +71,38 @@ def _place(sheet: SheetId) -> tuple[str | int, ...]:
 def _entry(scan: ScanPage, reading: PageReading) -> Entry:
     if reading.problem:
         return Entry(scan, reading.sheet, "failed", reading.problem, "the page could not be read")
-    return Entry(scan, reading.sheet, "read" if reading.ideas else "blank")
+    return Entry(scan, reading.sheet, "read" if reading.ideas else "blank", is_plain=not reading.is_sheet)
 
 
-def _name_pages(pages: list[tuple[ScanPage, Entry]], load: Load, names: FileNames, *, stray: bool) -> None:
+def _originals(scans: Sequence[ScanPage], load: Load) -> dict[str, str]:
+    """By a page's key, the path of `17.jpg` for `17 (1).jpg`, if the two show the same."""
+    by_path, found = {(scan.file.path, scan.number): scan for scan in scans}, {}
+    for scan in scans:
+        first = by_path.get((without_serial(scan.file.path), scan.number), scan)
+        if first is not scan:
+            a, b = load(first), load(scan)
+            if not (a.problem or b.problem) and _same(a, b):
+                found[scan.key] = first.file.path
+    return found
+
+
+def _name_pages(
+    pages: list[tuple[ScanPage, Entry]],
+    load: Load,
+    names: FileNames,
+    originals: dict[str, str],
+    *,
+    stray: bool,
+) -> None:
     """Give the pages of one file that have no code to the student whom it names, where that is safe."""
     nameless = [(scan, entry, load(scan)) for scan, entry in pages if not entry.sheet]
     sheets = Counter((own.item, own.number) for _, _, own in nameless if own.is_sheet and own.item)
     is_class = len(nameless) > MAX_SHEET_PAGES or max(sheets.values(), default=0) > 1
     refusal = _AMONG_CODED if len(nameless) < len(pages) else _WHOLE_CLASS if is_class else None
     for scan, entry, reading in nameless:
+        # A sheet's empty back must not stand in for its missing second page.
+        if sheets and entry.status == "blank" and entry.is_plain:
+            continue
         # A damaged file's name may be a whole class's, so it must name a student plainly too.
         unsure = (
             stray
@@ -81,7 +112,8 @@ def _name_pages(pages: list[tuple[ScanPage, Entry]], load: Load, names: FileName
         try:
             if refusal:
                 raise NoOwnerError(refusal)
-            sheet = names.owner(scan.file.path, reading.item, stray=unsure and not reading.item)
+            path = originals.get(scan.key, scan.file.path)
+            sheet = names.owner(path, reading.item, stray=unsure and not reading.item)
         except NoOwnerError as error:
             # The empty back of a sheet is nobody's loss.
             if entry.status == "read" or (entry.status == "blank" and reading.is_sheet):
@@ -115,6 +147,18 @@ def _settle(rivals: list[tuple[ScanPage, Entry]], load: Load) -> None:
                 f"{_named(first)} has the same id and other answers, and counts. Two students may have shared an "
                 "id, or one took a second sheet."
             )
+
+
+def _doubt_piles(entries: Sequence[Entry], study: Study) -> None:
+    """A class in one file, or split into `7b_page1.png` and so on, looks like one diligent student."""
+    stated = {clean_label("item", name): item.pages or 0 for name, item in study.items.items()}
+    piles = defaultdict(list)
+    for entry in entries:
+        if entry.sheet and entry.is_plain and entry.status == "read":
+            piles[entry.sheet[:4]].append(entry)
+    for (*_, item), pile in piles.items():
+        if len(pile) > max(stated.get(str(item), 0), _USUAL_PAGES):
+            pile[0].doubt = pile[0].reason = f"{len(pile)} pages have this id, and may be several students'"
 
 
 def _unclearness(reading: PageReading) -> tuple[bool, bool, int, float]:

@@ -2,6 +2,8 @@
 
 from typing import ClassVar
 
+from pydantic import Field
+
 from ideameter.records.formats import Stored
 from ideameter.tables.files import READING_CARD
 
@@ -19,4 +21,7 @@ class ReadingCard(Stored):
     flagged: int
     #: Each model's hash, by its role.
     models: dict[str, str]
+    #: The pages that need a look.
     notes: list[str]
+    #: How plain pages were understood, and what would make that safer.
+    advice: list[str] = Field(default_factory=list)

@@ -12,6 +12,7 @@ from ideameter.records.students import Row
 from ideameter.sheets.batch.accounting import Entry, Load
 from ideameter.sheets.batch.card import ReadingCard
 from ideameter.sheets.batch.folder import ReadingFolder
+from ideameter.sheets.batch.repeats import repeated_print
 from ideameter.tables.cells import listed
 from ideameter.tables.csv_output import write_csv
 from ideameter.tables.files import PAGE_LIST, READ_IDEAS
@@ -25,6 +26,8 @@ _IDEA_COLUMNS = (
 _PAGE_COLUMNS = "source page student_id school wave item sheet_page status reason ideas image"
 _NUMBERS = {"confidence": pa.float64(), "page": pa.int64(), "sheet_page": pa.int64(), "ideas": pa.int64()}
 _BATCH_ROWS = 1000
+_PRINTED = "it stands on most pages, and may be printed"
+_PILE = "give each page's rows their student_id if so, and delete this row"
 _FAULTS = {
     "missing": "Pages that never came back",
     "failed": "Pages or files that could not be read",
@@ -37,9 +40,12 @@ def write_results(
     store: ReadingFolder, entries: Sequence[Entry], load: Load, models: dict[str, str]
 ) -> ReadingCard:
     statuses, flagged = Counter[str](), Counter[bool]()
+    printed = repeated_print(entries, load)
 
     def counted() -> Iterator[Row]:
         for row in (row for entry in entries for row in _idea_rows(entry, load, store.folder)):
+            if (row["item"], row["text"]) in printed:
+                row["review_reason"] = _PRINTED
             statuses[row["status"]] += 1
             flagged[row["status"] == "ok" and bool(row["review_reason"])] += 1
             yield row
@@ -55,6 +61,7 @@ def write_results(
         flagged=flagged[True],
         models=models,
         notes=list(_notes(entries)),
+        advice=list(_advice(entries, sorted({text for _, text in printed}))),
     )
 
 
@@ -93,6 +100,8 @@ def _idea_rows(entry: Entry, load: Load, folder: Location) -> Iterator[Row]:
         yield row | {"status": "blank", "reason": "nothing is written or drawn"}
     elif entry.status == "read" and entry.scan:
         yield from (row | idea for idea in load(entry.scan).ideas)
+    if entry.doubt:
+        yield row | {"status": "unreadable", "reason": entry.doubt, "review_reason": _PILE}
 
 
 def _page_row(entry: Entry, load: Load, folder: Location) -> Row:
@@ -109,6 +118,25 @@ def _notes(entries: Sequence[Entry]) -> Iterator[str]:
     for status in schemas.PAGE_FAULTS:
         if names := [_name(entry) for entry in entries if entry.status == status]:
             yield f"{_FAULTS[status]} ({len(names):,}): {listed(names, 8)}. {PAGE_LIST} has the details."
+
+
+def _advice(entries: Sequence[Entry], printed: list[str]) -> Iterator[str]:
+    if sheets := [entry.sheet for entry in entries if entry.sheet and entry.is_plain]:
+        students, items = (list(dict.fromkeys(getattr(s, role) for s in sheets)) for role in _STUDENT[:2])
+        yield (
+            f"Plain pages go by their file names. Students ({len(students):,}): {listed(students, 4)}. "
+            f"Items: {listed(items, 4)}."
+        )
+    if piles := [entry.sheet.student_id for entry in entries if entry.sheet and entry.doubt]:
+        yield (
+            f"These have so many pages that they may be classes, and their scores wait: {listed(piles, 8)}. "
+            "Save a file for each student, or set the item's pages in the study."
+        )
+    if printed:
+        yield (
+            f"This stands on most pages, and counts as an idea: {listed(printed, 3)}. If it is printed, give the "
+            "blank sheet as the item's template in the study."
+        )
 
 
 def _name(entry: Entry) -> str:

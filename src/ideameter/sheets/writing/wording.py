@@ -11,12 +11,6 @@ MARKER = re.compile(
 )
 NUMBER = re.compile(r"[(（]?(\d{1,2})")
 BARE_NUMBER = re.compile(r"(\d{1,2})[,，]?\s*(?=[^\W\d])")
-#: A label for something about the student, which is no idea and must not reach any output.
-PERSONAL_FIELD = re.compile(
-    r"(?:(?:first |last |vor|nach)?name|class|klasse|date|datum|school|schule|age|alter"
-    r"|姓名|班级|学号|日期|学校)\s*[:：]",
-    re.IGNORECASE,
-)
 
 _OPEN_END = re.compile(
     r"""(?:\b(?:an?|the|and|or|but|of|for|with|without|to|from|by|at|in|into|that|which|so|because|when|if|is|are
@@ -56,7 +50,7 @@ def runs_on(upper: str, lower: str, language: str) -> bool | None:
 
 
 def is_heading(text: str) -> bool:
-    return bool(PERSONAL_FIELD.match(text) or HEADING.fullmatch(text))
+    return bool(HEADING.fullmatch(text))
 
 
 def first_word(text: str) -> str:
