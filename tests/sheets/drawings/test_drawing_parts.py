@@ -46,7 +46,7 @@ def test_size_and_pencil_do_not_change_the_redrawn_picture():
         redrawn(lifted(cv2.circle(paper(), (200, 200), radius, gray, width), Box(0, 0, 400, 400)).lines)
         for radius, gray, width in [(40, 180, 2), (190, 0, 1)]
     )
-    assert (~small).sum() == pytest.approx((~large).sum(), rel=0.25)
+    assert int((~small).sum()) == pytest.approx(int((~large).sum()), rel=0.25)
     assert cv2.boundingRect(~small) == pytest.approx(cv2.boundingRect(~large), abs=6)
 
 
