@@ -14,8 +14,6 @@ _SMALL_SIDE = 240
 _LEAST_PAPER, _DESK = 0.3, 0.9
 #: The same, where only some of the paper's edges show.
 _PLAIN_DESK = 0.75
-#: In pixels of the small copy: an edge this near to the picture's own shows too little desk to be judged.
-_TOO_NEAR = 8
 
 
 def framed(image: Gray) -> tuple[Gray, Matrix]:
@@ -38,12 +36,11 @@ def desk(image: Gray) -> Gray:
     small, mask = _reduced(image), np.zeros_like(image)
     for points in _polygons(small, 0.005) if min(small.shape) > _SMALL_SIDE / 4 else ():
         middles = (points + np.roll(points, -1, axis=0)) / 2
-        inset = np.minimum(middles, np.subtract(small.shape[::-1], 1) - middles).min(axis=1)
-        steps = _steps(small, points, _PLAIN_DESK)
-        if len(points) <= 8 and steps.sum() >= 2 and steps[inset > _TOO_NEAR].all():
+        shows = (middles > 2).all(axis=1) & (middles < np.subtract(small.shape[::-1], 3)).all(axis=1)
+        if len(points) <= 8 and shows.sum() >= 2 and _steps(small, points, _PLAIN_DESK)[shows].all():
             zoom = max(image.shape) / max(small.shape)
             outline = np.rint((points + 0.5) * zoom).astype(np.int32)
-            edges = np.stack([outline, np.roll(outline, -1, axis=0)], axis=1)[inset > 1]
+            edges = np.stack([outline, np.roll(outline, -1, axis=0)], axis=1)[shows]
             cv2.fillPoly(mask, [outline], (255,))
             return np.asarray(cv2.polylines(~mask, list(edges), False, (255,), round(6 * zoom)))
     return mask
