@@ -241,6 +241,10 @@ def test_a_target_column_gives_groups(cells, settings, groups):
     )
 
 
+def test_a_guessed_missing_code_in_the_target_is_pointed_out():
+    assert cohort_of(FRAME.assign(group=[0, 1, 9] * 20)).notes == ["In group, 9 was taken to mean no answer."]
+
+
 def test_an_exact_duplicate_counts_once():
     cohort = cohort_of(pd.concat([FRAME, FRAME[3:4]]))
     assert len(cohort.keys) == 60

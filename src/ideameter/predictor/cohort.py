@@ -98,7 +98,8 @@ def make_cohort(
     answered = np.isfinite(values).any(1)
     unmatched += _unmatched(keys, answers, ~answered, "no answers, so left out")
     require_both_groups(target.groups[answered], target.meaning, answers.source)
-    alphas, notes = _check_variables(answers, variables, study)
+    own_target = [describe(answers, str(column), study)] if joined is None else []
+    alphas, notes = _check_variables(answers, [*variables, *own_target], study)
     remarks = [] if joined is None else joined["note"].to_pylist()
     if count := sum("provisional" in (remark or "") for remark in remarks):
         notes.append(f"Totals that leave out an item whose sheet could not be read: {count:,}.")
