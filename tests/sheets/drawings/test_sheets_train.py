@@ -144,7 +144,8 @@ def test_the_report_says_when_there_are_no_captions(model):
 def test_finding_needs_neither_ray_nor_torch_nor_ultralytics_and_reports_to_nobody(model, tmp_path):
     """ONNX Runtime's telemetry starts by leaving a device id in the home folder."""
     script = (
-        "import sys; from ideameter.sheets.drawings.finder import DrawingFinder; DrawingFinder.load(sys.argv[1]);"
+        "import os, sys, ideameter.sheets.drawings; assert os.environ['ORT_DISABLE_TELEMETRY'] == '1';"
+        "from ideameter.sheets.drawings.finder import DrawingFinder; DrawingFinder.load(sys.argv[1]);"
         "assert not {'ray', 'torch', 'ultralytics'} & sys.modules.keys()"
     )
     plain = {name: value for name, value in os.environ.items() if not name.startswith(("ORT_", "XDG_"))}
