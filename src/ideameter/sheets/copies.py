@@ -129,7 +129,7 @@ class Copier:
             | {
                 "sample_id": name,
                 "original_id": original.id,
-                ORIGIN: "augmented" if is_copy else "original",
+                ORIGIN: "augmented" if is_copy else idea.get(ORIGIN) or "original",
                 "response": text,
                 ORIGINAL_TEXT: idea["text"] if is_copy else None,
                 "image": path,

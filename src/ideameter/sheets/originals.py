@@ -9,7 +9,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import PurePosixPath
 
-from ideameter.categories.reading import is_copy, read_ideas
+from ideameter.categories.reading import ORIGIN, is_copy, read_ideas
 from ideameter.categories.rewording import languages_for
 from ideameter.ratings.ideas import LABELS
 from ideameter.records.errors import InputError
@@ -154,7 +154,7 @@ def _with_texts(pages: list[Original], tables: list[Location], study: Study) -> 
             originals.append(original := Original(f"{_stem(row['source'])}_{row['source_row']}"))
         if row["text"]:
             box = _box(row["box"], where) if original.file else None
-            original.ideas.append({key: row[key] for key in (*LABELS, "category")} | {"box": box})
+            original.ideas.append({key: row[key] for key in (*LABELS, "category", ORIGIN)} | {"box": box})
     return originals
 
 
