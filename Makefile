@@ -16,7 +16,7 @@ demo: $(READY)
 	$(BIN)/ideameter demo
 
 test: $(READY)
-	$(BIN)/pytest
+	$(BIN)/pytest --numprocesses 2 --dist loadgroup --durations 15
 
 lint: $(READY)
 	$(BIN)/ruff check .

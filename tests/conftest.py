@@ -8,8 +8,22 @@ from hypothesis import settings
 # Tests size Ray's pools by cores, and compare scores exactly with those of one CPU process.
 os.environ["CUDA_VISIBLE_DEVICES"] = ""
 
+# Each xdist worker has a core to itself.
+if "PYTEST_XDIST_WORKER" in os.environ:
+    os.environ.setdefault("OMP_NUM_THREADS", "1")
+    # Ray would put its workers behind the other tests.
+    os.environ.setdefault("RAY_worker_niceness", "0")
+
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
 settings.load_profile("seeded")
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """One worker takes all the files that need Ray, so that it starts once. Other files stay whole too."""
+    with_ray = {item.path for item in items if "cluster" in item.fixturenames}
+    for item in items:
+        item.add_marker(pytest.mark.xdist_group("ray" if item.path in with_ray else item.path.stem))
 
 
 @pytest.fixture(scope="session")

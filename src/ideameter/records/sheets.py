@@ -10,7 +10,7 @@ from ideameter.records.section import Section
 BICYCLE = "bicycle"
 MAX_SHEET_PAGES = 20
 #: HEIC is here so that such a photo is named as unreadable, and not passed over.
-PAGE_SUFFIXES = (".png", ".jpg", ".jpeg", ".tif", ".tiff", ".pdf", ".webp", ".bmp", ".heic", ".heif")
+PAGE_SUFFIXES = (".png", ".jpg", ".jpeg", ".jfif", ".tif", ".tiff", ".pdf", ".webp", ".bmp", ".heic", ".heif")
 #: The key in an image's metadata that marks it as an augmented copy.
 AUGMENTED = "ideameter augmented"
 

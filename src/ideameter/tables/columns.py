@@ -2,6 +2,7 @@
 
 import difflib
 import re
+import unicodedata
 
 from ideameter.records.errors import InputError
 from ideameter.records.study import Columns, Item
@@ -40,7 +41,7 @@ def clean_label(role: str, cell: str) -> str:
         return ""
     if role != "language":
         return label
-    first = re.split(r"[-_ (（,]", label.casefold())[0]
+    first = re.split(r"[-_ (,.]", unicodedata.normalize("NFKC", label).casefold())[0]
     return _LANGUAGES.get(first) or (first if len(first) == 2 else label.casefold())
 
 

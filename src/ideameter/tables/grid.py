@@ -134,7 +134,9 @@ def open_grid(location: Location, study: Study, source: str | None = None) -> Gr
 
 def data_files(folder: Location) -> list[Location]:
     """A folder's files, without hidden ones, markers, Excel's lock files and runs written into it."""
-    hidden = re.compile(r"/(\.|~\$|_(?![^/]*\.(csv|tsv|xlsx|sav|jsonl)$)|__MACOSX)", re.IGNORECASE)
+    hidden = re.compile(
+        r"/(\.|~\$|_(?![^/]*\.(csv|tsv|xlsx|sav|jsonl|jpe?g|png|tiff?|pdf|hei[cf])$)|__MACOSX)", re.IGNORECASE
+    )
     files = folder.files()
     runs = tuple(
         f"{file.parent}/"
