@@ -129,7 +129,8 @@ class Fitter:
 
         def loss() -> torch.Tensor:
             optimiser.zero_grad()
-            total = sum(own.square().sum() for own in heads.parameters()) / (2 * _PRIOR * len(forms))
+            squares = torch.stack([own.square().sum() for own in heads.parameters()])
+            total = squares.sum() / (2 * _PRIOR * len(forms))
             total.backward()
             for start in range(0, len(rows), _CHUNK):
                 own = slice(start, start + _CHUNK)

@@ -71,8 +71,9 @@ def read_sheets(
     try:
         if waiting:
             log.info("Reading %s of %s pages", f"{len(waiting):,}", f"{len(pages):,}")
-            folders = (model and model.folder for model in (used.drawings, used.categories))
-            _on_ray(PageWork(waiting, store, settings, *folders), _worker_bytes(used, settings), address)
+            _on_ray(
+                PageWork(waiting, store, settings, *used.for_reading), _worker_bytes(used, settings), address
+            )
         if not any((folder / page.image).exists() for page in pages):
             problems = dict.fromkeys(str(store.load(page).problem) for page in pages[:_NAMED_FAULTS])
             raise InputError(f"No page could be opened. {' '.join(problems)}")

@@ -106,9 +106,10 @@ class LanguageModel:
         self, tokens: Window, cache: DynamicCache, **inputs: torch.Tensor
     ) -> tuple[torch.Tensor, ...]:
         # From float32 embeddings the sums between layers stay in float32, so rounding does not pile up.
-        embedded = self._network.get_input_embeddings()(torch.tensor([tokens], device=self._device)).float()
+        network: Any = self._network
+        embedded = network.get_input_embeddings()(torch.tensor([tokens], device=self._device)).float()
         with torch.autocast(self._device.type, torch.bfloat16, enabled=self._bfloat16):
-            outputs = self._network(
+            outputs = network(
                 inputs_embeds=embedded, cache=cache, use_cache=True, output_hidden_states=True, **inputs
             )
         return tuple(outputs.hidden_states)

@@ -84,8 +84,8 @@ class Comparison:
             falls.append([whole - auc(truth, probabilities) for probabilities in found])
         gain = None
         if isinstance(classifier, XGBoost):
-            gain = np.bincount(owners, classifier.gains())
-            gain /= gain.sum() or 1
+            sums = np.bincount(owners, classifier.gains())
+            gain = sums / (sums.sum() or 1)
         return Importance(result.trial.model, result.trial.method, gain, np.mean(falls, 1), np.std(falls, 1))
 
 

@@ -179,7 +179,7 @@ def _real_rows(grid: Grid) -> Iterator[Record]:
 def _find_roles(grid: Grid, study: Study) -> tuple[dict[str, str], frozenset[str]]:
     """The study's `columns` describe the answers, so they apply only where this file has them too."""
     present = {name.casefold() for name in grid.header}
-    found, others = {}, set()
+    found, others = {}, set[str]()
     for role in (*STUDENT_KEY, *BACKGROUND):
         usual = candidate_columns(grid, role, set())
         stated = getattr(study.columns, role)

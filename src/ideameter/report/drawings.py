@@ -31,7 +31,7 @@ def training_page(report: "Report", data_note: str | None) -> str:
         card=card,
         data_note=data_note,
         confusion=known
-        and confusion_figure(*([row[key] for row in known] for key in ("label", "likeliest"))),
+        and confusion_figure([row["label"] for row in known], [row["likeliest"] for row in known]),
         labels=_by_label(known, card.labels),
         named=[row["label"] == row["likeliest"] for row in known if not row["to_review"]],
         known=len(known),

@@ -10,7 +10,7 @@ from ideameter.predictor.comparison import Comparison
 from ideameter.predictor.metrics import METRICS, Estimate, cohen_d, is_high, share
 from ideameter.predictor.search import AUGMENTED, METHODS, ORIGINAL, PSEUDO_LABELLED, Trial
 from ideameter.report.ordering import natural
-from ideameter.report.suppression import hidden_groups, reason
+from ideameter.report.suppression import Cell, hidden_groups, reason
 
 Rows = list[dict[str, Any]]
 
@@ -124,7 +124,7 @@ def subgroup_rows(comparison: Comparison, minimum: int) -> Rows:
     """The saved model's errors on the test set. Small groups are hidden, and those that would reveal them."""
     design, truth = comparison.design, comparison.truth
     divisions = {name: labels[design.test].tolist() for name, labels in design.cohort.subgroups.items()}
-    cells = Counter(
+    cells: Counter[Cell] = Counter(
         tuple((t, (label,)) for t, label in enumerate(own)) for own in zip(*divisions.values(), strict=True)
     )
     hidden = hidden_groups(cells, minimum)

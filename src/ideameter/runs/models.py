@@ -43,6 +43,12 @@ class Models(NamedTuple):
     def records(self) -> list[ModelRecord]:
         return [model.record for model in self if model]
 
+    @property
+    def for_reading(self) -> tuple[Location | None, Location | None]:
+        """The folders of the drawing model and the category model."""
+        drawings, categories = (own.folder if own else None for own in (self.drawings, self.categories))
+        return drawings, categories
+
 
 def open_models(places: Sequence[Place]) -> Models:
     models: dict[str, Model] = {}

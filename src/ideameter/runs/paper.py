@@ -34,7 +34,7 @@ _IMAGE = re.compile(rf"{PAGE_IMAGES}/([\w-]+\.jpg)")
 def plan_with_scans(request: Request, read: Reader) -> Plan:
     """If the input proves faulty, what was read stays in the folder for the next attempt."""
     store, started = RunFolder(request.folder, request.run_id), time.perf_counter()
-    models = [model.folder for model in (request.models.drawings, request.models.categories) if model]
+    models = list(filter(None, request.models.for_reading))
     ideas = request.folder / _SOURCE
     if (begun := store.result("read", 0)) and ideas.exists() and (ideas.sha256(),) not in begun:
         raise _changed(ideas)

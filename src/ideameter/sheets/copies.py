@@ -101,7 +101,7 @@ class Copier:
         worded = reworder.copies(texts, [idea["written_in"] for idea in original.ideas], self.count, seed)
         for change, wording in zip_longest(changes(self.count, seed) if page is not None else (), worded):
             name = "_".join([original.id, *(own.name for own in (change, wording) if own)])
-            image, moved = None, []
+            image, moved = None, list[Box]()
             if page is not None:
                 image, moved = changed(
                     page, [Box(*own * _sides(page)) for own in np.array(boxes)], change, seed

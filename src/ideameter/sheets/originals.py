@@ -138,11 +138,11 @@ def _with_texts(pages: list[Original], tables: list[Location], study: Study) -> 
         name = (row["image"] or row["student_id"] or "").replace("\\", "/")
         named = by_name.get((name.rpartition("/")[2], number), [])
         if row["image"] and (file := _beside(files[row["source"]], name)).exists():
-            key = (file, number if has_suffix(file, (".pdf", ".tif", ".tiff")) else 1)
-            if key not in by_file:
+            place = (file, number if has_suffix(file, (".pdf", ".tif", ".tiff")) else 1)
+            if place not in by_file:
                 own_name = _stem(row["scan"] or name) + f"_p{number}" * (number > 1)
-                originals.append(by_file.setdefault(key, Original(own_name, *key)))
-            original = by_file[key]
+                originals.append(by_file.setdefault(place, Original(own_name, *place)))
+            original = by_file[place]
         elif len(named) == 1:
             original = named[0]
         elif row["image"] or named:

@@ -69,7 +69,8 @@ class FileNames:
         item = item or named_item or self._item_of(file)
         sheets = [s for s in self._known.get(student, []) if s.item == item] or self._known.get(student)
         if not sheets:
-            return SheetId(*self._defaults, student, item, page)
+            school, wave = self._defaults
+            return SheetId(school, wave, student, item, page)
         namesakes = list({sheet[:2]: sheet for sheet in sheets}.values())
         for role in ("school", "wave"):
             namesakes = [s for s in namesakes if getattr(s, role) in file.parent.parts] or namesakes

@@ -5,7 +5,7 @@ falls to 0, where a softmax would stay confident, so the highest score also says
 """
 
 from dataclasses import dataclass, replace
-from typing import NamedTuple, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 import safetensors.numpy
@@ -59,7 +59,7 @@ class Classifier:
 
     @classmethod
     def from_bytes(cls, content: bytes) -> Self:
-        parts = safetensors.numpy.load(content)
+        parts: dict[str, Any] = safetensors.numpy.load(content)
         return cls(**{name: value if value.ndim else value.item() for name, value in parts.items()})
 
     def judge(self, vectors: Vectors) -> tuple[Vectors, NDArray[np.bool_]]:

@@ -35,7 +35,7 @@ class Describer:
 
     def _describe(self, picture: Vectors) -> Vectors:
         (encoded,) = self._session.run(None, {"picture": picture})
-        return np.concatenate([encoded, _stroke_directions(picture / 255)])
+        return np.concatenate([encoded, _stroke_directions(picture / np.float32(255))])
 
 
 def _stroke_directions(picture: Vectors) -> Vectors:

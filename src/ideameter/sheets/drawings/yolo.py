@@ -76,7 +76,7 @@ def _new_network() -> Any:
         from ultralytics.cfg import get_cfg
         from ultralytics.nn.tasks import DetectionModel
 
-        network = DetectionModel("yolov8n.yaml", ch=1, nc=1, verbose=False)
+        network: Any = DetectionModel("yolov8n.yaml", ch=1, nc=1, verbose=False)
     network.args = get_cfg()
     # As its trainer does: this layer only turns a distribution into a distance.
     network.model[-1].dfl.requires_grad_(False)
