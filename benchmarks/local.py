@@ -10,7 +10,7 @@ import pandas as pd
 
 from ideameter.encoders import hub
 from ideameter.records.study import Study
-from ideameter.runs.encoding import Encoding
+from ideameter.runs.encoding import IdeaEncoder
 from ideameter.runs.paper import plan_with_scans
 from ideameter.runs.pipeline import Pipeline
 from ideameter.runs.plan import make_plan
@@ -49,7 +49,7 @@ class LocalScorer:
         """The same for files and folders. Scans need `read`, which takes the arguments of `read_sheets`."""
         request = make_request(inputs, output or self._new_folder() / "run", Study.load(study), **options)
         plan = plan_with_scans(request, read) if request.unread else make_plan(request)
-        with patch.object(Encoding, "_encoder", self.encoder):
+        with patch.object(IdeaEncoder, "_encoder", self.encoder):
             return Pipeline(plan, in_turn, publish=lambda run: None).run()
 
     def _new_folder(self):

@@ -1,5 +1,6 @@
 import logging
 import os
+import shutil
 from pathlib import Path
 
 import pytest
@@ -67,6 +68,26 @@ def cohort():
 @pytest.fixture(scope="session")
 def cohort_run(score_here, cohort):
     return score_here(cohort)
+
+
+@pytest.fixture(scope="session")
+def ocr_models():
+    """The real OCR models' folder, which IDEAMETER_OCR_MODELS names from then on."""
+    from benchmarks.ocr_models import in_use
+
+    with in_use() as folder:
+        yield folder
+
+
+@pytest.fixture(scope="module")
+def browser():
+    chromium = shutil.which("chromium") or shutil.which("chromium-browser")
+    if not chromium and not os.environ.get("CI"):
+        pytest.skip("chromium is not installed")
+    from playwright.sync_api import sync_playwright
+
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=chromium, args=["--disable-gpu", "--disable-quic"])
 
 
 @pytest.fixture(autouse=True)

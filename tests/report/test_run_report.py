@@ -1,5 +1,4 @@
 import html
-import os
 import re
 import shutil
 
@@ -191,12 +190,7 @@ def test_methods_follow_the_settings(tmp_path):
     assert "its own norm group" not in methods
 
 
-def test_text_stays_text_in_a_browser(tmp_path):
-    chromium = shutil.which("chromium") or shutil.which("chromium-browser")
-    if not chromium and not os.environ.get("CI"):
-        pytest.skip("chromium is not installed")
-    from playwright.sync_api import sync_playwright
-
+def test_text_stays_text_in_a_browser(browser, tmp_path):
     labels = dict.fromkeys(("language", "wave", "form", "gender"), SCRIPT)
     ideas = answers(SCRIPT, 12, [SCRIPT, "$x_$ 湖"], word=SCRIPT, **labels)
     ideas.append(idea(f"{SCRIPT}0", SCRIPT, SCRIPT, school=SCRIPT, reason=SCRIPT, **labels))
@@ -204,21 +198,15 @@ def test_text_stays_text_in_a_browser(tmp_path):
     publish(make_run(tmp_path, ideas, settings=settings, notes=[SCRIPT], prompts={SCRIPT: [f"Why {SCRIPT}"]}))
 
     address = (tmp_path / "report.html").as_uri()
-    with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(
-            executable_path=chromium, args=["--disable-gpu", "--disable-quic"]
-        )
-        # The escaping must hold by itself, with no help from the page's policy.
-        page = browser.new_page(bypass_csp=True, offline=True)
-        requests = []
-        page.on("request", lambda request: requests.append(request.url))
-        page.goto(address)
-        assert page.title() == settings["name"]
-        assert page.locator("script, [onerror]").count() == 0
-        assert f"{SCRIPT} idea 0" in page.inner_text("main")
-        assert "$x_$ 湖" in page.inner_text("main")
-        assert page.evaluate("[...document.images].map(image => image.naturalWidth > 0 && !!image.alt)") == [
-            True
-        ]
-        assert "default-src 'none'" in page.get_attribute("meta[http-equiv]", "content")
-        assert [url for url in requests if not url.startswith("data:")] == [address]
+    # The escaping must hold by itself, with no help from the page's policy.
+    page = browser.new_page(bypass_csp=True, offline=True)
+    requests = []
+    page.on("request", lambda request: requests.append(request.url))
+    page.goto(address)
+    assert page.title() == settings["name"]
+    assert page.locator("script, [onerror]").count() == 0
+    assert f"{SCRIPT} idea 0" in page.inner_text("main")
+    assert "$x_$ 湖" in page.inner_text("main")
+    assert page.evaluate("[...document.images].map(image => image.naturalWidth > 0 && !!image.alt)") == [True]
+    assert "default-src 'none'" in page.get_attribute("meta[http-equiv]", "content")
+    assert [url for url in requests if not url.startswith("data:")] == [address]

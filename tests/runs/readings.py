@@ -44,5 +44,7 @@ def write_reading(folder, ideas, faults=(), shade=255):
     write_csv(folder / "pages.csv", pa.Table.from_pylist(pages))
     for image in read:
         (folder / image).write_bytes(picture(shade))
-    ReadingCard(reading_id="r", pages={}, ideas={}, flagged=0, models={"ocr": "abc"}, notes=[]).save(folder)
+    ReadingCard(
+        reading_id="r", pages={}, ideas={}, flagged=0, models={"ocr": "abc"}, notes=[], advice=[str(ideas)]
+    ).save(folder)
     return folder

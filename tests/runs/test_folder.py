@@ -9,7 +9,7 @@ import pytest
 import ideameter
 from benchmarks.local import in_turn
 from ideameter import InputError, Run, Study
-from ideameter.runs.encoding import Encoding
+from ideameter.runs.encoding import IdeaEncoder
 from ideameter.runs.pipeline import Pipeline
 from ideameter.runs.plan import make_plan
 from ideameter.runs.request import make_request
@@ -19,7 +19,7 @@ from tests.runs.answers import answers, assert_same_scores
 @pytest.fixture
 def run_file(score_here, tmp_path):
     def run(file, executor=in_turn):
-        with patch.object(Encoding, "_encoder", score_here.encoder):
+        with patch.object(IdeaEncoder, "_encoder", score_here.encoder):
             return Pipeline(
                 make_plan(make_request([file], tmp_path / "run", Study())), executor, lambda run: None
             ).run()

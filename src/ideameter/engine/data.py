@@ -12,7 +12,7 @@ from ray.data import ActorPoolStrategy, DataContext
 
 from ideameter.engine.runtime import cluster_resources
 from ideameter.records.errors import InputError
-from ideameter.runs.pipeline import Step
+from ideameter.runs.counting import Step
 from ideameter.scoring.norming import Tally, tally_from_json
 
 # Ray Data would otherwise retry for ever a job that crashes its worker.

@@ -14,7 +14,7 @@ from ideameter.records.text import digest
 from ideameter.runs.models import Models, open_models
 from ideameter.sheets.batch.card import ReadingCard
 from ideameter.sheets.extra import require_ocr
-from ideameter.sheets.writing.models import find_models, named_folder
+from ideameter.sheets.writing.models import find_models, with_named_folder
 from ideameter.tables.files import PAGE_IMAGES, source_names
 from ideameter.tables.inputs import find_scans, scan_hash
 
@@ -52,7 +52,7 @@ def read_sheets(
     from ideameter.sheets.cleaning import PageCleaner
     from ideameter.sheets.roster import expected_pages
 
-    settings, folder = _with_ocr_folder(Study.load(study)), Location.of(output)
+    settings, folder = with_named_folder(Study.load(study)), Location.of(output)
     files = _scans(as_list(inputs), folder, settings)
     used = open_models(as_list(models))._replace(originality=None)
     expected = expected_pages(settings.sheets.roster, settings) if settings.sheets.roster else []
@@ -85,13 +85,6 @@ def read_sheets(
     for advice in card.advice:
         log.warning("Note: %s", advice)
     return card
-
-
-def _with_ocr_folder(study: Study) -> Study:
-    """Workers do not share this process's environment."""
-    return study.model_copy(
-        update={"sheets": study.sheets.model_copy(update={"ocr_models": named_folder(study)})}
-    )
 
 
 def _scans(places: list[Place], output: Location, study: Study) -> dict[str, Location]:

@@ -86,7 +86,11 @@ class Predictor:
         self.card.save(folder)
 
     def predict(
-        self, rows: Questionnaire | pa.Table | Sequence[Mapping[str, Any]], study: Study | None = None
+        self,
+        rows: Questionnaire | pa.Table | Sequence[Mapping[str, Any]],
+        study: Study | None = None,
+        *,
+        warn: bool = True,
     ) -> pa.Table:
         """`probability` of high, `predicted` and `note` for each row, which depend on that row alone.
 
@@ -104,7 +108,8 @@ class Predictor:
         values = np.column_stack([variable.read(answers) for variable in variables])
         usable = self.card.preparation.usable(values)
         found = self.classifier.probabilities(self.card.preparation.encode(values))
-        self._warn_of_unseen(answers, np.isfinite(values) & ~usable)
+        if warn:
+            self._warn_of_unseen(answers, np.isfinite(values) & ~usable)
         unanswered = ~usable.any(1)
         notes = self._notes(values, usable)
         for row in np.flatnonzero(unanswered):

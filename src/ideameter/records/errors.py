@@ -6,3 +6,11 @@ class InputError(Exception):
 
     The command line prints it without a traceback and exits with status 2.
     """
+
+
+class FieldError(InputError):
+    """The fault lies in one field of a web request."""
+
+    def __init__(self, cause: str, field: str | None = None) -> None:
+        super().__init__(cause)
+        self.field = field

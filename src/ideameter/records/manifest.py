@@ -9,6 +9,8 @@ from ideameter.records.study import Study
 
 #: The file that stands in a run's folder until `run.json` does.
 UNFINISHED = "UNFINISHED.json"
+#: The folder in which `review` and `forget` prepare a finished run's new files.
+CHANGING = ".changing"
 
 
 class EncoderSpec(BaseModel, frozen=True):
@@ -80,6 +82,15 @@ class ModelRecord(BaseModel):
     sha256: str
 
 
+class ReviewRecord(BaseModel):
+    #: The number of the log's last decision that the scores take in.
+    applied: int = 0
+    #: How many decisions stand behind the scores.
+    decisions: int = 0
+    #: How many students were removed with `forget`.
+    forgotten: int = 0
+
+
 class Manifest(Stored):
     """A finished run."""
 
@@ -98,12 +109,15 @@ class Manifest(Stored):
     encoder: EncoderSpec
     norms: NormsRecord
     models: list[ModelRecord]
+    #: The lowest and highest score that the originality model was trained on.
+    rating_scale: tuple[float, float] | None = None
     #: The hashes of the models that read the sheets, by role.
     read_with: dict[str, list[str]] = {}
     inputs: list[InputRecord]
     #: Images and PDFs. What was read from them is among the `inputs`.
     scans: list[ScanRecord] = []
     counts: Counts
+    review: ReviewRecord = ReviewRecord()
     #: Each item's wordings.
     prompts: dict[str, list[str]]
     #: What was left out of the scores, why, and the remedy.

@@ -70,6 +70,7 @@ SHEET_IDEAS = pa.schema(
         ),
         _column("confidence", _REAL, "How sure the reading of the ink is, from 0 to 1."),
         _column("label", _TEXT, "What the idea's drawing shows."),
+        _column("drawing_box", _TEXT, "The box of the idea's drawing, without its caption."),
         _column("image", _TEXT, "The page's picture, as a path in the run's folder."),
     ]
 )
@@ -219,6 +220,9 @@ RATED_SCORES = pa.schema(
     ]
 )
 
+#: The column that a reviewed run adds to its ideas.
+REVIEW = _column("review", _TEXT, "What a person decided: corrected, accepted, rejected, moved or rated.")
+
 _OUTPUTS = {
     "ideas": (IDEAS, SHEET_IDEAS, RATED_IDEAS),
     "item_scores": (ITEM_SCORES, SHEET_ITEM_SCORES, RATED_SCORES),
@@ -226,9 +230,12 @@ _OUTPUTS = {
 }
 
 
-def output_schema(output: str, *, sheets: bool = True, rated: bool = True) -> pa.Schema:
+def output_schema(
+    output: str, *, sheets: bool = True, rated: bool = True, reviewed: bool = True
+) -> pa.Schema:
     always, with_sheets, with_ratings = _OUTPUTS[output]
-    return pa.schema([*always, *(with_sheets if sheets else ()), *(with_ratings if rated else ())])
+    review = [REVIEW] if reviewed and output == "ideas" else []
+    return pa.schema([*always, *(with_sheets if sheets else ()), *(with_ratings if rated else ()), *review])
 
 
 #: `norms/concepts.parquet`, a row a concept.

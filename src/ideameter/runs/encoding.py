@@ -1,6 +1,8 @@
 """The encode stage: the only one that holds a model."""
 
 from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING
 
@@ -10,10 +12,12 @@ from numpy.typing import NDArray
 
 from ideameter.encoders import hub
 from ideameter.records import schemas
+from ideameter.records.manifest import EncoderSpec
 from ideameter.records.students import student_key
 from ideameter.records.text import normalise
-from ideameter.records.vectors import with_vectors
+from ideameter.records.vectors import Vectors, with_vectors
 from ideameter.runs.folder import RunFolder, part_name
+from ideameter.runs.models import Models
 from ideameter.runs.plan import Plan
 from ideameter.runs.stages import OTHER_TEXTS
 from ideameter.scoring.categories import CLASSIFIED
@@ -27,35 +31,33 @@ if TYPE_CHECKING:
 _LIBRARY_BYTES = 2**30
 
 
-class Encoding:
-    """A job for each shard, and a last one for prompts and written examples.
+@dataclass
+class IdeaEncoder:
+    """All that models say of an idea. They load on first use, so they and torch stay off the driver."""
 
-    Models load on first use, so they and torch stay off the driver.
-    """
+    spec: EncoderSpec
+    models: Models
+    #: The items whose categories come from the category model, and its own name for each.
+    classified: dict[str, str]
 
-    def __init__(self, plan: Plan) -> None:
-        self._plan = plan
-        self._store = RunFolder(plan.folder, plan.run_id)
-        models = filter(None, (plan.models.originality, plan.models.categories))
-        weights = hub.weight_bytes(plan.encoder) + sum(model.weight_bytes for model in models)
-        #: About what a worker needs to hold the models.
-        self.model_bytes = _LIBRARY_BYTES + round(1.5 * weights)
-        self.jobs = plan.shards + (0 if plan.given_norms else 1)
+    @property
+    def model_bytes(self) -> int:
+        """About what a worker needs to hold the models."""
+        models = filter(None, (self.models.originality, self.models.categories))
+        weights = hub.weight_bytes(self.spec) + sum(model.weight_bytes for model in models)
+        return _LIBRARY_BYTES + round(1.5 * weights)
 
-    def __call__(self, job: int) -> Tally:
-        if job < self._plan.shards:
-            (self._store.stage("encode") / part_name(job)).write_table(self._shard(job))
-        else:
-            (self._store.stage("encode") / OTHER_TEXTS).write_table(self._other_texts())
-        return Counter()
+    def vectors(self, normalised: Sequence[str]) -> Vectors:
+        return self._encoder.encode(normalised)
 
-    def _shard(self, shard: int) -> pa.Table:
-        ideas = (self._store.stage("ingest") / part_name(shard)).read_table()
+    def encode(self, *cohorts: pa.Table) -> pa.Table:
+        """The prepared ideas of all cohorts in one table. Two cohorts may use one id for different students."""
+        ideas = pa.concat_tables(cohorts)
         ok = np.array([status == "ok" for status in ideas["status"].to_pylist()], bool)
         vectors = np.zeros((len(ideas), self._encoder.dimensions), np.float32)
-        vectors[ok] = self._encoder.encode(ideas["normalised"].filter(ok).to_pylist())
-        if self._scorer:
-            rated = self._scorer.predict(_in_one_spelling(ideas).filter(ok))
+        vectors[ok] = self.vectors(ideas["normalised"].filter(ok).to_pylist())
+        if self.scorer:
+            rated = self.scorer.predict(pa.concat_tables(map(_in_one_spelling, cohorts)).filter(ok))
             ideas = _with_columns(ideas, ok, rated.select(schemas.RATED_IDEAS.names), schemas.RATED_IDEAS)
         if self._classifier:
             ideas = _with_columns(
@@ -64,38 +66,56 @@ class Encoding:
         return with_vectors(ideas, vectors)
 
     def _to_classify(self, ideas: pa.Table) -> pa.Table:
-        """The plan names each item to the classifier, so that a reworded prompt cannot change its categories."""
-        own = {normalise(item): name for item, name in self._plan.classified.items()}
+        """Each item is named to the classifier, so that a reworded prompt cannot change its categories."""
+        own = {normalise(item): name for item, name in self.classified.items()}
         items = [own.get(normalise(item)) for item in ideas["item"].to_pylist()]
         return pa.table({"item": pa.array(items, pa.string()), "text": ideas["normalised"]})
-
-    def _other_texts(self) -> pa.Table:
-        prompts = [prompt or item for (item, _), prompt in self._plan.prompts.items()]
-        examples = [entry.example for entries in self._plan.authored.values() for entry in entries]
-        texts = sorted({normalise(text) for text in prompts + examples})
-        return with_vectors(pa.table({"normalised": texts}), self._encoder.encode(texts))
 
     @cached_property
     def _encoder(self) -> "TextEncoder":
         from ideameter.encoders.text import TextEncoder
 
-        return TextEncoder(self._plan.encoder)
+        return TextEncoder(self.spec)
 
     @cached_property
-    def _scorer(self) -> "RatedScorer | None":
-        if not self._plan.models.originality:
+    def scorer(self) -> "RatedScorer | None":
+        if not self.models.originality:
             return None
         from ideameter.originality.scorer import RatedScorer
 
-        return RatedScorer.load(self._plan.models.originality.folder)
+        return RatedScorer.load(self.models.originality.folder)
 
     @cached_property
     def _classifier(self) -> "CategoryClassifier | None":
-        if not self._plan.models.categories:
+        if not self.models.categories:
             return None
         from ideameter.categories.classifier import CategoryClassifier
 
-        return CategoryClassifier.load(self._plan.models.categories.folder)
+        return CategoryClassifier.load(self.models.categories.folder)
+
+
+class Encoding:
+    """A job for each shard, and a last one for prompts and written examples."""
+
+    def __init__(self, plan: Plan) -> None:
+        self._plan = plan
+        self._store = RunFolder(plan.folder, plan.run_id)
+        self.encoder = IdeaEncoder(plan.encoder, plan.models, plan.classified)
+        self.jobs = plan.shards + (0 if plan.given_norms else 1)
+
+    def __call__(self, job: int) -> Tally:
+        if job < self._plan.shards:
+            ideas = (self._store.stage("ingest") / part_name(job)).read_table()
+            (self._store.stage("encode") / part_name(job)).write_table(self.encoder.encode(ideas))
+        else:
+            (self._store.stage("encode") / OTHER_TEXTS).write_table(self._other_texts())
+        return Counter()
+
+    def _other_texts(self) -> pa.Table:
+        prompts = [prompt or item for (item, _), prompt in self._plan.prompts.items()]
+        examples = [entry.example for entries in self._plan.authored.values() for entry in entries]
+        texts = sorted({normalise(text) for text in prompts + examples})
+        return with_vectors(pa.table({"normalised": texts}), self.encoder.vectors(texts))
 
 
 def _with_columns(ideas: pa.Table, ok: NDArray[np.bool_], found: pa.Table, columns: pa.Schema) -> pa.Table:

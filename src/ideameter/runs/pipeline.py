@@ -10,6 +10,7 @@ from typing import Protocol
 
 from ideameter.records.errors import InputError
 from ideameter.records.progress import progress
+from ideameter.runs.counting import Step
 from ideameter.runs.encoding import Encoding
 from ideameter.runs.folder import RunFolder
 from ideameter.runs.plan import Plan
@@ -17,13 +18,12 @@ from ideameter.runs.record import describe_run
 from ideameter.runs.run import Run
 from ideameter.runs.stages import Stages
 from ideameter.scoring import norming
-from ideameter.scoring.codebook import Codebook, CodebookKey
+from ideameter.scoring.catalogue import CodebookKey
+from ideameter.scoring.codebook import Codebook
 from ideameter.scoring.norming import Tally
 from ideameter.scoring.norms import CATEGORY_MODEL, CategoryNorms, Norms, NormsCard
 
 log = logging.getLogger(__name__)
-
-Step = Callable[[int], Tally]
 
 
 class Executor(Protocol):
@@ -50,10 +50,10 @@ class Pipeline:
             ingested = self._ingest()
         with self._stage("encode", f"Encoding {ingested['status', 'ok']:,} ideas"):
             encoding = Encoding(plan)
-            self._map("encode", encoding, encoding.jobs, model_bytes=encoding.model_bytes)
+            self._map("encode", encoding, encoding.jobs, model_bytes=encoding.encoder.model_bytes)
         norms = self._given_norms() if plan.given_norms else self._own_norms(ingested)
         with self._stage("score", f"Scoring {ingested['students',]:,} students"):
-            scored = self._map("score", partial(stages.score, norms), plan.shards)
+            scored = self._map("score", partial(stages.counting.score, norms), plan.shards)
         with self._stage("publish", "Writing the workbook and report"):
             run = Run(plan.folder, describe_run(plan, norms, ingested + scored))
             self._publish(run)
@@ -98,10 +98,7 @@ class Pipeline:
             )
             concepts = {key: Codebook.load(stages.codebooks, key).concepts.values() for key in keys}
             norms = Norms(card, norming.concept_table(counts, concepts, settings))
-            item_scores = self._map("item-scales", partial(stages.count_item_scores, norms), plan.shards)
-            norms = norming.with_item_scales(norms, item_scores)
-            composites = self._map("totals", partial(stages.count_composites, norms), plan.shards)
-            norms = norming.with_totals(norms, composites)
+            norms = stages.counting.with_scales(norms, partial(self._map, jobs=plan.shards))
             norms.save(plan.folder / "norms")
         return norms
 

@@ -12,9 +12,8 @@ from ideameter.records.text import normalise
 from ideameter.runs.models import Model
 from ideameter.runs.request import Request
 from ideameter.runs.survey import Survey, survey
-from ideameter.scoring.assignment import Catalogue, own_key
 from ideameter.scoring.authored import Entry
-from ideameter.scoring.codebook import CodebookKey
+from ideameter.scoring.catalogue import Catalogue, CodebookKey, own_key
 from ideameter.scoring.norms import Norms
 from ideameter.tables.cells import listed
 

@@ -2,15 +2,18 @@
 
 import platform
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from datetime import UTC, datetime
 from importlib.metadata import version
+from typing import Any
 
 from ideameter import __version__
+from ideameter.originality.card import ModelCard
 from ideameter.records.manifest import Counts, Manifest, NormsRecord
 from ideameter.records.schemas import PAGE_FAULTS, STATUSES
 from ideameter.runs.plan import Plan
 from ideameter.scoring import provisional
+from ideameter.scoring.catalogue import CodebookKey
 from ideameter.scoring.norming import Tally
 from ideameter.scoring.norms import Norms
 from ideameter.tables.cells import listed
@@ -20,6 +23,8 @@ _LIBRARIES = ("ray", "torch", "transformers", "numpy", "scipy", "pyarrow")
 
 def describe_run(plan: Plan, norms: Norms, tally: Tally) -> Manifest:
     """The manifest, without timings, from the counts of the ingest and score stages."""
+    places = {(found.item, found.language or ""): found.place for found in plan.survey.sightings}
+    rater = plan.models.originality
     return Manifest(
         run_id=plan.run_id,
         created=datetime.now(UTC).isoformat(timespec="seconds"),
@@ -35,25 +40,19 @@ def describe_run(plan: Plan, norms: Norms, tally: Tally) -> Manifest:
             classified=sorted(plan.classified),
         ),
         models=plan.models.records,
+        rating_scale=ModelCard.load(rater.folder).data.score_range if rater else None,
         read_with=_read_with(tally),
         inputs=plan.survey.inputs,
         scans=plan.scans,
         counts=_counts(plan, tally),
         prompts=plan.survey.prompts(),
-        notes=[
-            *plan.notes,
-            *_paper_notes(tally),
-            *_codebook_notes(tally),
-            *_item_notes(plan, tally),
-            *_model_notes(tally),
-        ],
+        notes=[*plan.notes, *_page_notes(tally), *_codebook_notes(tally), *score_notes(tally, places)],
         timings={},
     )
 
 
 def _counts(plan: Plan, tally: Tally) -> Counts:
     inputs = plan.survey.inputs
-    by_status = {status: tally["status", status] for status in STATUSES}
     given = {name for name, item in plan.study.items.items() if item.given}
     return Counts(
         rows=sum(record.rows for record in inputs),
@@ -61,17 +60,28 @@ def _counts(plan: Plan, tally: Tally) -> Counts:
         rows_left_out=sum((Counter(record.rows_left_out) for record in inputs), Counter()),
         responses=plan.survey.responses,
         responses_added=tally["added",],
-        ideas=sum(by_status.values()),
-        by_status=by_status,
-        flagged=tally["flagged",],
-        novel=tally["novel",],
-        students=tally["students",],
         items=len(given | {sighting.item for sighting in plan.survey.sightings}),
-        provisional=tally["provisional",],
         pages={
             key[1]: count for key, count in sorted(pair for pair in tally.items() if pair[0][0] == "pages")
         },
+        **score_counts(tally),
     )
+
+
+def score_counts(tally: Tally) -> dict[str, Any]:
+    """The counts that a review changes."""
+    by_status = {status: tally["status", status] for status in STATUSES}
+    others = {name: tally[name,] for name in ("flagged", "novel", "students", "provisional")}
+    return {"ideas": sum(by_status.values()), "by_status": by_status, **others}
+
+
+def score_notes(tally: Tally, places: Mapping[CodebookKey, str]) -> list[str]:
+    """The notes that a review changes. `places` says where each item first stands in the input."""
+    return [*_provisional_notes(tally), *_item_notes(tally, places), *_model_notes(tally)]
+
+
+def is_score_note(note: str) -> bool:
+    return note.startswith(("Item ", "Items ", "Rated originality of "))
 
 
 def _read_with(tally: Tally) -> dict[str, list[str]]:
@@ -81,14 +91,16 @@ def _read_with(tally: Tally) -> dict[str, list[str]]:
     return hashes
 
 
-def _paper_notes(tally: Tally) -> Iterator[str]:
+def _page_notes(tally: Tally) -> Iterator[str]:
     if faults := [f"{tally['pages', status]:,} {status}" for status in PAGE_FAULTS if tally["pages", status]]:
         yield f"Pages that need a look: {', '.join(faults)}. The report lists them."
+
+
+def _provisional_notes(tally: Tally) -> Iterator[str]:
     if count := tally["provisional",]:
         yield (
             f"Item scores that are provisional for {provisional.CAUSE}, and out of norms and totals: {count:,}. "
-            "They may be too low. In the sheets' ideas.csv, type the text into each unreadable row or "
-            "delete the row, then score that file in place of the scans."
+            "They may be too low. Settle them with `ideameter review`."
         )
 
 
@@ -101,9 +113,8 @@ def _codebook_notes(tally: Tally) -> list[str]:
     ]
 
 
-def _item_notes(plan: Plan, tally: Tally) -> list[str]:
+def _item_notes(tally: Tally, places: Mapping[CodebookKey, str]) -> list[str]:
     """One line for each distinct note on item scores, with the items that it concerns."""
-    places = {(found.item, found.language or ""): found.place for found in plan.survey.sightings}
     items: dict[str, list[tuple[str, str]]] = defaultdict(list)
     for _, item, language, note in sorted(key for key in tally if key[0] == "note"):
         items[note].append((item, language))

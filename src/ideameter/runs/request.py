@@ -12,7 +12,7 @@ from ideameter.records.study import Encoder, Study
 from ideameter.records.text import digest
 from ideameter.runs.models import Models, open_models, under_norms
 from ideameter.scoring.authored import Entry
-from ideameter.scoring.codebook import CodebookKey
+from ideameter.scoring.catalogue import CodebookKey
 from ideameter.scoring.codebook_file import read_codebook
 from ideameter.scoring.norms import Norms, norms_folder
 from ideameter.tables.files import source_names

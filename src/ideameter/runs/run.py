@@ -7,7 +7,8 @@ from typing import Literal
 import pyarrow as pa
 
 from ideameter.records import schemas
-from ideameter.records.manifest import Manifest
+from ideameter.records.errors import InputError
+from ideameter.records.manifest import CHANGING, Manifest
 from ideameter.records.storage import Location, Place
 
 Output = Literal["ideas", "item_scores", "student_scores"]
@@ -22,7 +23,13 @@ class Run:
     @classmethod
     def open(cls, place: Place) -> "Run":
         folder = Location.of(place)
-        return cls(folder, Manifest.load(folder))
+        manifest = Manifest.load(folder)
+        if (folder / CHANGING / Manifest.file_name).exists():
+            raise InputError(
+                f"{folder}: this run's files are being replaced. If that was interrupted, finish it with "
+                "`ideameter review RUN --apply`."
+            )
+        return cls(folder, manifest)
 
     def shards(self, output: Output, columns: list[str] | None = None) -> Iterator[pa.Table]:
         """One table a shard. All of a student's rows are in one shard, the same one for each output."""

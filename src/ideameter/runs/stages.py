@@ -1,7 +1,7 @@
 """The jobs of each stage. A job reads and writes stored files, and returns only counts."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 from functools import lru_cache
 from itertools import compress
 
@@ -11,26 +11,27 @@ import pyarrow.compute as pc
 
 from ideameter.records import schemas
 from ideameter.records.storage import Location
-from ideameter.records.students import Row, student_hash, student_key
+from ideameter.records.students import student_hash, student_key
 from ideameter.records.study import Scoring
 from ideameter.records.text import normalise
 from ideameter.records.vectors import vectors_of
+from ideameter.runs.counting import Counting
 from ideameter.runs.folder import RunFolder, part_name
 from ideameter.runs.paper import PageKeeper
 from ideameter.runs.plan import Plan
 from ideameter.scoring import norming
-from ideameter.scoring.assignment import Assigner, Catalogue, own_key
+from ideameter.scoring.assignment import Assigner
 from ideameter.scoring.authored import label_as_written, with_common_ideas
 from ideameter.scoring.calibration import size_bonus
+from ideameter.scoring.catalogue import Catalogue, CodebookKey, own_key
 from ideameter.scoring.categories import with_usual_categories
-from ideameter.scoring.codebook import Codebook, CodebookKey
+from ideameter.scoring.codebook import Codebook
 from ideameter.scoring.ideas import NO_SHEET, NOT_ANSWERED, prepare_ideas
 from ideameter.scoring.learning import learn_concepts
 from ideameter.scoring.norming import Tally
-from ideameter.scoring.norms import CODEBOOKS, Norms
+from ideameter.scoring.norms import CODEBOOKS
 from ideameter.scoring.provisional import in_norms
 from ideameter.scoring.sample import Sample
-from ideameter.scoring.scores import Scores, score_students
 
 #: In the encode stage: the vectors of prompts and of a written codebook's examples.
 OTHER_TEXTS = "other-texts.parquet"
@@ -43,6 +44,9 @@ class Stages:
         self.plan = plan
         self.store = RunFolder(plan.folder, plan.run_id)
         self.codebooks = plan.folder / "norms" / CODEBOOKS
+        self.counting = Counting(
+            self.store.stage("assign"), plan.folder, bool(plan.survey.on_paper), bool(plan.models.originality)
+        )
 
     def spread(self, file: int) -> Tally:
         """Deal one file's responses out to shards. Shards are ranges of the student's hash, lowest first."""
@@ -58,34 +62,17 @@ class Stages:
     def ingest(self, shard: int) -> Tally:
         pieces = [piece.read_table() for piece in (self.store.stage("spread") / f"{shard:05d}").files()]
         responses = pa.concat_tables(pieces or [schemas.RESPONSES.empty_table()])
-        ideas = prepare_ideas(self._with_known_prompts(responses), self.plan.study, self.plan.survey.on_paper)
+        responses = with_known_prompts(responses, self.plan.prompts, self.plan.study.scoring)
+        ideas = prepare_ideas(responses, self.plan.study, self.plan.survey.on_paper)
         (self.store.stage("ingest") / part_name(shard)).write_table(ideas)
-        rows = ideas.select([*schemas.STUDENT_KEY, "item", "language", "status", "reason"]).to_pylist()
-        tally: Tally = Counter(("status", row["status"]) for row in rows)
-        normed = list(compress(rows, in_norms(rows)))
-        tally.update(
-            ("ok", *own_key(row, self.plan.study.scoring)) for row in normed if row["status"] == "ok"
-        )
-        tally["added",] = sum(row["reason"] in (NOT_ANSWERED, NO_SHEET) for row in rows)
-        tally["students in norms",] = len({student_key(row) for row in normed})
-        tally["students",] = len({student_key(row) for row in rows})
-        return tally
-
-    def _with_known_prompts(self, responses: pa.Table) -> pa.Table:
-        """A row without a prompt takes the norms' wording, so a copy of it is caught as it was there."""
-        catalogue = Catalogue(self.plan.prompts, self.plan.study.scoring)
-        prompts = [
-            row["prompt"] or (self.plan.prompts[key] if (key := catalogue.find(row)) else None)
-            for row in responses.select(["item", "language", "prompt"]).to_pylist()
-        ]
-        column = responses.schema.get_field_index("prompt")
-        return responses.set_column(column, "prompt", pa.array(prompts, pa.string()))
+        return count_prepared(ideas, self.plan.study.scoring)
 
     def fit(self, keys: list[CodebookKey], job: int) -> Tally:
         key, settings = keys[job], self.plan.study.scoring
         others = (self.store.stage("encode") / OTHER_TEXTS).read_table()
         vectors = dict(zip(others["normalised"].to_pylist(), vectors_of(others), strict=True))
-        ideas = self._sample(key)
+        shards = [self.store.stage("encode") / part_name(shard) for shard in range(self.plan.shards)]
+        ideas = sampled_ideas(shards, key, settings)
         sample = Sample(ideas)
         entries = self.plan.authored.get(key)
         examples = (
@@ -99,70 +86,54 @@ class Stages:
         with_usual_categories(complete, ideas).save(self.codebooks)
         return Counter({("concepts added",): len(complete.concepts) - len(codebook.concepts)})
 
-    def _sample(self, key: CodebookKey) -> pa.Table:
-        """The item's ok ideas from the students with the lowest hashes, less provisional responses."""
-        settings = self.plan.study.scoring
-        tables: list[pa.Table] = []
-        for shard in range(self.plan.shards):
-            wanted = pc.field("item") == key[0]
-            ideas = (self.store.stage("encode") / part_name(shard)).read_table().filter(wanted)
-            rows = ideas.select(
-                [*schemas.STUDENT_KEY, "item", "language", "normalised", "status"]
-            ).to_pylist()
-            order = sorted(
-                (student_hash(student_key(row)), row["normalised"], index)
-                for index, row in compress(enumerate(rows), in_norms(rows))
-                if row["status"] == "ok" and own_key(row, settings) == key
-            )
-            tables.append(ideas.take(pa.array([index for *_, index in order], pa.int64())))
-            if sum(map(len, tables)) >= settings.sample_ideas:
-                break
-        return pa.concat_tables(tables).slice(0, settings.sample_ideas)
-
     def assign(self, keys: list[CodebookKey], shard: int) -> Tally:
         assigner = _assigner(self.codebooks, self.plan.run_id, tuple(keys), self.plan.study.scoring)
         ideas = (self.store.stage("encode") / part_name(shard)).read_table()
         rows = assigner.assign(ideas)
-        schema = ideas.drop_columns("vector").schema.append(pa.field("relevance", pa.float64()))
-        (self.store.stage("assign") / part_name(shard)).write_table(pa.Table.from_pylist(rows, schema))
+        self.counting.store(shard, rows, ideas.schema)
         return norming.count_concepts(rows, assigner.catalogue)
 
-    def count_item_scores(self, norms: Norms, shard: int) -> Tally:
-        return norming.count_item_scores(self._scores(norms, shard))
 
-    def count_composites(self, norms: Norms, shard: int) -> Tally:
-        return norming.count_composites(self._scores(norms, shard), norms.card.rank_decimals)
+def with_known_prompts(
+    responses: pa.Table, prompts: Mapping[CodebookKey, str | None], settings: Scoring
+) -> pa.Table:
+    """A row without a prompt takes the norms' wording, so a copy of it is caught as it was there."""
+    catalogue = Catalogue(prompts, settings)
+    filled = [
+        row["prompt"] or (prompts[key] if (key := catalogue.find(row)) else None)
+        for row in responses.select(["item", "language", "prompt"]).to_pylist()
+    ]
+    return responses.set_column(
+        responses.column_names.index("prompt"), "prompt", pa.array(filled, pa.string())
+    )
 
-    def score(self, norms: Norms, shard: int) -> Tally:
-        scores = self._scores(norms, shard)
-        self._write("ideas", shard, scores.ideas)
-        self._write("item_scores", shard, scores.items)
-        self._write("student_scores", shard, scores.students)
-        tally: Tally = Counter(
-            ("provisional",)
-            if row["provisional"]
-            else ("note", row["item"], row["language"] or "", row["note"])
-            for row in scores.items
-            if row["note"]
+
+def count_prepared(ideas: pa.Table, settings: Scoring) -> Tally:
+    rows = ideas.select([*schemas.STUDENT_KEY, "item", "language", "status", "reason"]).to_pylist()
+    tally: Tally = Counter(("status", row["status"]) for row in rows)
+    normed = list(compress(rows, in_norms(rows)))
+    tally.update(("ok", *own_key(row, settings)) for row in normed if row["status"] == "ok")
+    tally["added",] = sum(row["reason"] in (NOT_ANSWERED, NO_SHEET) for row in rows)
+    tally["students in norms",] = len({student_key(row) for row in normed})
+    tally["students",] = len({student_key(row) for row in rows})
+    return tally
+
+
+def sampled_ideas(shards: Sequence[Location], key: CodebookKey, settings: Scoring) -> pa.Table:
+    """The item's ok ideas from the students with the lowest hashes, less provisional responses."""
+    tables: list[pa.Table] = []
+    for shard in shards:
+        ideas = shard.read_table().filter(pc.field("item") == key[0])
+        rows = ideas.select([*schemas.STUDENT_KEY, "item", "language", "normalised", "status"]).to_pylist()
+        order = sorted(
+            (student_hash(student_key(row)), row["normalised"], index)
+            for index, row in compress(enumerate(rows), in_norms(rows))
+            if row["status"] == "ok" and own_key(row, settings) == key
         )
-        tally.update(
-            ("rated_note", note)
-            for row in scores.ideas
-            for note in (row.get("rated_note") or "").split("; ")
-            if note
-        )
-        tally["flagged",] = sum(row["n_flagged"] for row in scores.students)
-        tally["novel",] = sum(bool(row["novel"]) for row in scores.ideas)
-        return tally
-
-    def _scores(self, norms: Norms, shard: int) -> Scores:
-        return score_students((self.store.stage("assign") / part_name(shard)).read_table().to_pylist(), norms)
-
-    def _write(self, output: str, shard: int, rows: list[Row]) -> None:
-        schema = schemas.output_schema(
-            output, sheets=bool(self.plan.survey.on_paper), rated=bool(self.plan.models.originality)
-        )
-        (self.plan.folder / output / part_name(shard)).write_table(pa.Table.from_pylist(rows, schema))
+        tables.append(ideas.take(pa.array([index for *_, index in order], pa.int64())))
+        if sum(map(len, tables)) >= settings.sample_ideas:
+            break
+    return pa.concat_tables(tables).slice(0, settings.sample_ideas)
 
 
 def _gathered(batches: Iterator[pa.RecordBatch]) -> Iterator[pa.Table]:

@@ -1,55 +1,20 @@
 """Giving each idea its concept and category."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterator, Mapping
 from functools import cached_property
 
 import pyarrow as pa
 
 from ideameter.records.students import Row, StudentKey, student_key
 from ideameter.records.study import Scoring
-from ideameter.records.text import digest, normalise
+from ideameter.records.text import digest
 from ideameter.records.vectors import Vectors, vectors_of
+from ideameter.scoring.catalogue import Catalogue, CodebookKey
 from ideameter.scoring.categories import apply_categories
-from ideameter.scoring.codebook import Codebook, CodebookKey, merge_own
+from ideameter.scoring.codebook import Codebook, merge_own
 from ideameter.scoring.naming import shortened
 from ideameter.scoring.relevance import relevance, topic
-
-
-def own_key(row: Row, settings: Scoring) -> CodebookKey:
-    """The codebook that a row's item and language call for."""
-    return row["item"], "" if settings.pool_languages else row["language"] or ""
-
-
-def stated_or_only(stated: str, known: Iterable[str]) -> str | None:
-    """A language or form in the norms: the one stated or, where none is, the only one that there is."""
-    options = list(known)
-    if stated in options:
-        return stated
-    return options[0] if not stated and len(options) == 1 else None
-
-
-class Catalogue:
-    """Finds the codebook for a row among those that exist."""
-
-    def __init__(self, keys: Iterable[CodebookKey], settings: Scoring) -> None:
-        self._settings = settings
-        self._languages: dict[str, list[str]] = {}
-        for item, language in sorted(keys):
-            self._languages.setdefault(item, []).append(language)
-        self._spellings = {normalise(item): item for item in self._languages}
-
-    def find(self, row: Row) -> CodebookKey | None:
-        item, stated = own_key(row, self._settings)
-        language = stated_or_only(stated, self.languages(item))
-        return None if language is None else (self._spelt(item), language)
-
-    def languages(self, item: str) -> list[str]:
-        return self._languages.get(self._spelt(item), [])
-
-    def _spelt(self, item: str) -> str:
-        """Next year's file may have `Brick?` for `brick`."""
-        return item if item in self._languages else self._spellings.get(normalise(item), item)
 
 
 class Assigner:
@@ -62,21 +27,34 @@ class Assigner:
 
     def assign(self, ideas: pa.Table) -> list[Row]:
         """Rows with their concept columns and `relevance`, from whole students' ideas and their vectors."""
-        rows, vectors = ideas.drop_columns("vector").to_pylist(), vectors_of(ideas)
-        by_codebook: dict[CodebookKey | None, list[int]] = defaultdict(list)
-        for index, row in enumerate(rows):
-            row["relevance"] = None
-            if row["status"] == "ok":
-                by_codebook[self.catalogue.find(row)].append(index)
-        for key, indices in by_codebook.items():
-            indices.sort(key=lambda index: rows[index]["normalised"])
-            members, own_vectors = [rows[index] for index in indices], vectors[indices]
-            codebook = self._codebooks[key] if key else None
-            if codebook:
-                self._match(members, own_vectors, codebook)
-            self._merge_novel(members, own_vectors, codebook)
-        apply_categories(rows)
+        rows = self.match(ideas)
+        self.settle(rows, vectors_of(ideas))
         return rows
+
+    def match(self, ideas: pa.Table) -> list[Row]:
+        """The first half of `assign`, which looks at each idea alone."""
+        rows = [row | {"relevance": None} for row in ideas.drop_columns("vector").to_pylist()]
+        for members, vectors, codebook in self._by_codebook(rows, vectors_of(ideas)):
+            if codebook:
+                self._match(members, vectors, codebook)
+        return rows
+
+    def settle(self, rows: list[Row], vectors: Vectors) -> None:
+        """The second half, which looks at a student's ideas together."""
+        for group in self._by_codebook(rows, vectors):
+            self._merge_novel(*group)
+        apply_categories(rows)
+
+    def _by_codebook(
+        self, rows: list[Row], vectors: Vectors
+    ) -> Iterator[tuple[list[Row], Vectors, Codebook | None]]:
+        groups: dict[CodebookKey | None, list[int]] = defaultdict(list)
+        for index, row in enumerate(rows):
+            if row["status"] == "ok":
+                groups[self.catalogue.find(row)].append(index)
+        for key, indices in groups.items():
+            indices.sort(key=lambda index: rows[index]["normalised"])
+            yield [rows[index] for index in indices], vectors[indices], self._codebooks[key] if key else None
 
     def _match(self, rows: list[Row], vectors: Vectors, codebook: Codebook) -> None:
         texts = [row["normalised"] for row in rows]

@@ -2,7 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 import pyarrow as pa
@@ -85,5 +85,4 @@ def with_common_ideas(written: Codebook, sample: Sample, settings: Scoring) -> C
                 rows[learned[index]["normalised"]].update(
                     group=concept_id, concept_id=concept_id, concept=name, category=category
                 )
-    examples = with_vectors(pa.Table.from_pylist(list(rows.values()), EXAMPLES), vectors_of(written.examples))
-    return replace(written, examples=examples)
+    return written.with_rows(list(rows.values()))

@@ -38,7 +38,7 @@ def with_usual_categories(codebook: Codebook, sample: pa.Table) -> Codebook:
     for text, category in zip(
         *sample.select(["normalised", "classified_as"]).to_pydict().values(), strict=True
     ):
-        if concept_of[text]:
+        if concept_of.get(text):
             votes[concept_of[text]][category] += 1
     usual = {concept: max(sorted(counts), key=counts.__getitem__) for concept, counts in votes.items()}
     pairs = zip(*examples.select(["concept_id", "category"]).to_pydict().values(), strict=True)

@@ -1,22 +1,22 @@
 """An item's concepts and categories, and the one way that ideas are assigned to them."""
 
 import json
+from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 import pyarrow as pa
 
 from ideameter.records.storage import Location
+from ideameter.records.students import Row
 from ideameter.records.text import digest
-from ideameter.records.vectors import Vectors, vectors_of
+from ideameter.records.vectors import Vectors, vectors_of, with_vectors
+from ideameter.scoring.catalogue import CodebookKey
 from ideameter.scoring.clustering import Labels, Tree
 from ideameter.scoring.naming import OTHER
 from ideameter.scoring.similarity import OWN_STYLE, IdeaSpace, Matrix, Points
-
-#: An item and a language, which is "" where none is stated or all are pooled.
-CodebookKey = tuple[str, str]
 
 #: A row a distinct text, with a `vector` column besides. A row with no concept only describes the item.
 EXAMPLES = pa.schema(
@@ -66,8 +66,38 @@ class Codebook:
 
     @cached_property
     def space(self) -> IdeaSpace:
-        texts = self.examples["normalised"].to_pylist()
-        return IdeaSpace(texts, vectors_of(self.examples))
+        return IdeaSpace(self.examples["normalised"].to_pylist(), self.vectors)
+
+    @cached_property
+    def vectors(self) -> Vectors:
+        return vectors_of(self.examples)
+
+    @cached_property
+    def given(self) -> dict[str, int]:
+        """The row of each example that a student gave."""
+        texts, mentions = self.examples.select(["normalised", "mentions"]).to_pydict().values()
+        return {text: row for row, text in enumerate(texts) if mentions[row]}
+
+    def nearest_examples(self, vector: Vectors, concept_id: str | None, count: int) -> list[Row]:
+        """The closest in meaning within a concept or, for a novel idea, among all."""
+        similarity = self.vectors @ vector
+        rows = self._rows_of.get(concept_id, self._rows_of[None])
+        return [
+            {
+                **{name: self.examples[name][row].as_py() for name in ("text", "concept")},
+                "similarity": round(float(similarity[row]), 3),
+            }
+            for row in rows[np.argsort(-similarity[rows], kind="stable")[:count]]
+        ]
+
+    @cached_property
+    def _rows_of(self) -> dict[str | None, Labels]:
+        rows: dict[str | None, list[int]] = defaultdict(list)
+        for row, concept_id in enumerate(self.examples["concept_id"].to_pylist()):
+            if concept_id:
+                rows[concept_id].append(row)
+                rows[None].append(row)
+        return {concept_id: np.array(own) for concept_id, own in rows.items()}
 
     def assign(self, texts: Sequence[str], vectors: Vectors) -> list[Match]:
         """Match normalised texts, each on its own: an example keeps its concept, others join the nearest."""
@@ -112,6 +142,10 @@ class Codebook:
         groups = np.array([numbers[member] for member in members])
         concepts = [self.concepts[concept_id] for concept_id, _ in numbers]
         return concepts, points.means(groups, _weights(rows)), np.bincount(groups)
+
+    def with_rows(self, rows: list[Row], kept: Sequence[int] | slice = slice(None)) -> "Codebook":
+        """With other labels for the examples, or for those that are `kept`."""
+        return replace(self, examples=with_vectors(pa.Table.from_pylist(rows, EXAMPLES), self.vectors[kept]))
 
     def save(self, folder: Location) -> None:
         about = {

@@ -8,7 +8,8 @@ from ideameter.records.storage import Location, Place
 from ideameter.records.study import Columns, Study
 from ideameter.records.text import normalise
 from ideameter.scoring.authored import Entry
-from ideameter.scoring.codebook import Codebook, CodebookKey
+from ideameter.scoring.catalogue import CodebookKey
+from ideameter.scoring.codebook import Codebook
 from ideameter.scoring.naming import folded
 from ideameter.tables.columns import clean_label
 from ideameter.tables.grid import open_grid

@@ -27,6 +27,7 @@ PREPARED = pa.schema(
 #: The reason on a blank idea that stands for an item with no row.
 NOT_ANSWERED = "no answer, though the study says that the item was given"
 NO_SHEET = "no sheet, though the study says that the item was given"
+DUPLICATE = "the student gave the same text before"
 #: The most ideas of one student for one item.
 MAX_IDEAS = 2000
 
@@ -115,16 +116,24 @@ def _outcome(text: str, response: Row, *, repeated: bool) -> Row:
     if response["status"] in ("unreadable", "invalid"):
         reason = response["reason"] or "marked so in the input"
         return _set_aside(response["status"], reason, response["review_reason"])
+    outcome = text_outcome(text, response["prompt"] or response["item"], was_read=bool(response["box"]))
+    if outcome["status"] != "ok":
+        return outcome
+    if repeated:
+        return _set_aside("duplicate", DUPLICATE)
+    return outcome | {"review_reason": response["review_reason"] or outcome["review_reason"]}
+
+
+def text_outcome(text: str, prompt: str, *, was_read: bool = False) -> Row:
+    """The status and reasons that a text has by itself. `was_read` is for a machine's reading of ink."""
     if not text:
         return _set_aside("blank", "no text")
-    verdict = judge(text, response["prompt"] or response["item"])
-    if response["box"] and is_misread(text, verdict):
+    verdict = judge(text, prompt)
+    if was_read and is_misread(text, verdict):
         return _set_aside("unreadable", "the writing was read as no word")
     if verdict.invalid:
         return _set_aside("invalid", verdict.invalid)
-    if repeated:
-        return _set_aside("duplicate", "the student gave the same text before")
-    return {"status": "ok", "reason": None, "review_reason": response["review_reason"] or verdict.doubt}
+    return {"status": "ok", "reason": None, "review_reason": verdict.doubt}
 
 
 def _set_aside(status: str, reason: str, request: str | None = None) -> Row:

@@ -13,8 +13,8 @@ import pyarrow as pa
 from ideameter.records import schemas
 from ideameter.records.students import Row, StudentKey, student_key
 from ideameter.records.study import Scoring
-from ideameter.scoring.assignment import Catalogue
-from ideameter.scoring.codebook import CodebookKey, Concept
+from ideameter.scoring.catalogue import Catalogue, CodebookKey
+from ideameter.scoring.codebook import Concept
 from ideameter.scoring.formulae import Scale, rarity, squared_deviations
 from ideameter.scoring.norms import TOTALS_SCHEMA, FormNorms, ItemNorms, Norms, TotalNorms
 from ideameter.scoring.provisional import in_norms

@@ -13,8 +13,8 @@ from ideameter.records.manifest import EncoderSpec, ModelRecord
 from ideameter.records.storage import Location, Place
 from ideameter.records.study import Scoring
 from ideameter.records.text import digest
-from ideameter.scoring.assignment import Catalogue
-from ideameter.scoring.codebook import CodebookKey, file_name
+from ideameter.scoring.catalogue import Catalogue, CodebookKey
+from ideameter.scoring.codebook import file_name
 from ideameter.scoring.formulae import MidRanks, Scale
 
 CODEBOOKS, CONCEPTS, TOTALS = "codebooks", "concepts.parquet", "totals.parquet"

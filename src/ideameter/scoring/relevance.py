@@ -7,7 +7,7 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 
 from ideameter.records.text import UNSPACED
-from ideameter.records.vectors import Vectors, vectors_of
+from ideameter.records.vectors import Vectors
 from ideameter.scoring.codebook import Codebook
 from ideameter.scoring.formulae import Histogram, quantile
 from ideameter.scoring.similarity import Matrix
@@ -24,7 +24,7 @@ _UNSPACED = re.compile(f"[{UNSPACED}]")
 
 def topic(codebook: Codebook) -> Vectors:
     """The direction of an item's answers."""
-    mean = vectors_of(codebook.examples).mean(0)
+    mean = codebook.vectors.mean(0)
     return np.asarray(mean / np.linalg.norm(mean), np.float32)
 
 
@@ -58,13 +58,11 @@ def evidence(
 
 
 def _nearest_answers(texts: Sequence[str], vectors: Vectors, codebook: Codebook) -> Vectors:
-    similarity = vectors @ vectors_of(codebook.examples).T
-    columns = {text: column for column, text in enumerate(codebook.examples["normalised"].to_pylist())}
-    mentions = codebook.examples["mentions"].to_numpy()
+    similarity = vectors @ codebook.vectors.T
     for row, text in enumerate(texts):
         # An idea is no evidence for itself, unless people wrote it into the codebook.
-        if text in columns and mentions[columns[text]]:
-            similarity[row, columns[text]] = 0
+        if text in codebook.given:
+            similarity[row, codebook.given[text]] = 0
     return np.asarray(np.sort(similarity, 1)[:, -_NEIGHBOURS:].mean(1), np.float32)
 
 

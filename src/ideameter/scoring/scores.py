@@ -7,8 +7,7 @@ from dataclasses import dataclass
 from ideameter.records.schemas import FILLER_NOTE, SCORES, STUDENT_KEY
 from ideameter.records.students import Row, StudentKey, student_key
 from ideameter.scoring import provisional
-from ideameter.scoring.assignment import stated_or_only
-from ideameter.scoring.codebook import CodebookKey
+from ideameter.scoring.catalogue import CodebookKey, stated_or_only
 from ideameter.scoring.formulae import NOVEL_RARITY, mean, standard_error
 from ideameter.scoring.ideas import most_common
 from ideameter.scoring.norms import Norms
@@ -54,7 +53,8 @@ def _with_rarity(idea: Row, key: CodebookKey | None, norms: Norms) -> Row:
         return idea
     share, rarity = (0.0, NOVEL_RARITY) if idea["novel"] else norms.frequencies[key, idea["concept_id"]]
     cutoff = norms.items[key].flag_below
-    off_topic = OFF_TOPIC if cutoff is not None and idea["relevance"] < cutoff else None
+    is_far = cutoff is not None and idea["relevance"] < cutoff
+    off_topic = OFF_TOPIC if is_far and not idea.get("review") else None
     return idea | {"share": share, "rarity": rarity, "review_reason": idea["review_reason"] or off_topic}
 
 

@@ -1,5 +1,6 @@
 """One page in, its ideas out. The batch job and the service both read pages with this."""
 
+from copy import copy
 from dataclasses import dataclass, field, replace
 
 import cv2
@@ -13,7 +14,7 @@ from ideameter.sheets.codes import SheetId
 from ideameter.sheets.geometry import at_most
 from ideameter.sheets.ideas import PERSONAL, IdeaFinder, PageIdea
 from ideameter.sheets.likeness import ink_print
-from ideameter.sheets.marks import Gray
+from ideameter.sheets.marks import Box, Gray
 from ideameter.sheets.meaning import Meaning
 from ideameter.sheets.writing.lines import find_strips, quarter_turns
 from ideameter.sheets.writing.ocr import Ocr
@@ -64,6 +65,12 @@ class PageReader:
             meaning = Meaning(list(finder.card.labels), study, category_model)
             self.ideas = replace(self.ideas, finder=finder, meaning=meaning)
 
+    def assuming(self, item: str | None, language: str | None) -> "PageReader":
+        """The same reader, for pages whose item or language is known without a code."""
+        reader = copy(self)
+        reader._only_item, reader._language = item or self._only_item, language or self._language
+        return reader
+
     def read(self, raw: Gray) -> PageReading:
         page = self._cleaner.clean(raw)
         lost_code = page.problem == NO_CODE and page.printed is not None
@@ -91,14 +98,17 @@ class PageReader:
 
 
 def _row(idea: PageIdea, page: Gray) -> Row:
-    shares = np.clip(np.divide(idea.box, 2 * page.shape[::-1]), 0, 1)
+    def edges(box: Box) -> str:
+        return " ".join(f"{share:.4f}" for share in np.clip(np.divide(box, 2 * page.shape[::-1]), 0, 1))
+
     return {
         **{
             name: getattr(idea, name)
             for name in ("text", "modality", "status", "reason", "review_reason", "label")
         },
         "confidence": round(idea.confidence, 2),
-        "box": " ".join(f"{share:.4f}" for share in shares),
+        "box": edges(idea.box),
+        "drawing_box": edges(idea.drawing.box) if idea.drawing else None,
     }
 
 

@@ -1,5 +1,6 @@
 """Scans and photos as grey pages, one at a time."""
 
+import io
 import warnings
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
@@ -67,6 +68,11 @@ def open_scan(file: Location) -> Iterator[Scan]:
             if len(pages) > MAX_FILE_PAGES:
                 raise _UnfitError(f"it passes the limit of {MAX_FILE_PAGES:,} pages a file. Split it.")
         yield Scan(file.name, pages)
+
+
+def scan_in(content: bytes, name: str) -> Scan:
+    with _naming(name):
+        return Scan(name, _open(io.BytesIO(content)))
 
 
 def count_pages(file: Location) -> int:

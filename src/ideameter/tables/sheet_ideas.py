@@ -17,7 +17,7 @@ from ideameter.tables.numbers import parse_number
 
 _KEPT_AS_READ = ("school", "wave", "student_id", "item", "form")
 _TEXTS = ("source", "reason", "review_reason", "label", "image")
-_COLUMNS = (*_TEXTS, "status", "page", "box", "confidence", "as_read")
+_COLUMNS = (*_TEXTS, "status", "page", "box", "drawing_box", "confidence", "as_read")
 _BOX = re.compile(r"(-?\d+(\.\d+)?( |$)){4}")
 _MONTH = "(jan|feb|mar|mär|mrz|apr|may|mai|jun|jul|aug|sept?|oct|okt|nov|dec|dez)"
 _LIKE_A_DATE = re.compile(rf"\d+([-/.:]\d+){{1,2}}|{_MONTH}[-/ ]?\d+|\d+[-/ ]?{_MONTH}", re.IGNORECASE)
@@ -92,7 +92,8 @@ class SheetCells:
             **found,
             "status": status if status in ("unreadable", "invalid") else "ok",
             "page": self._page(number, given.get("page", "")),
-            "box": self._box(number, given.get("box", "")),
+            "box": self._box(number, given, "box"),
+            "drawing_box": self._box(number, given, "drawing_box"),
             "confidence": _share(given.get("confidence", "")),
         }
 
@@ -104,10 +105,10 @@ class SheetCells:
             )
         return int(page) if page else None
 
-    def _box(self, number: int, cell: str) -> str | None:
-        if cell and not _BOX.fullmatch(cell):
+    def _box(self, number: int, given: Row, column: str) -> str | None:
+        if (cell := given.get(column)) and not _BOX.fullmatch(cell):
             problem = "holds no box, which is four numbers with spaces. Restore it, or clear the cell."
-            self._refuse(number, self._columns["box"], problem)
+            self._refuse(number, self._columns[column], problem)
         return cell or None
 
     def _as_read(self, cells: list[str]) -> dict[str, str]:

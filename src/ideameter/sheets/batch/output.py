@@ -21,7 +21,7 @@ from ideameter.tables.sheet_ideas import as_read
 _STUDENT = ("student_id", "item", "school", "wave", "form", "language")
 _IDEA_COLUMNS = (
     "source student_id item text modality confidence page box school wave form language status reason "
-    "review_reason label image as_read"
+    "review_reason label drawing_box image as_read"
 )
 _PAGE_COLUMNS = "source page student_id school wave item sheet_page status reason ideas image"
 _NUMBERS = {"confidence": pa.float64(), "page": pa.int64(), "sheet_page": pa.int64(), "ideas": pa.int64()}
@@ -43,12 +43,13 @@ def write_results(
     printed = repeated_print(entries, load)
 
     def counted() -> Iterator[Row]:
-        for row in (row for entry in entries for row in _idea_rows(entry, load, store.folder)):
-            if (row["item"], row["text"]) in printed:
-                row["review_reason"] = _PRINTED
-            statuses[row["status"]] += 1
-            flagged[row["status"] == "ok" and bool(row["review_reason"])] += 1
-            yield row
+        for entry in entries:
+            for row in idea_rows(entry, load):
+                if (row["item"], row["text"]) in printed:
+                    row["review_reason"] = _PRINTED
+                statuses[row["status"]] += 1
+                flagged[row["status"] == "ok" and bool(row["review_reason"])] += 1
+                yield row | _picture(entry, store.folder)
 
     _write(store.folder / READ_IDEAS, _IDEA_COLUMNS, counted())
     _write(
@@ -77,18 +78,21 @@ def _write(file: Location, columns: str, rows: Iterable[Row]) -> None:
     )
 
 
-def _about(entry: Entry, folder: Location) -> Row:
+def _about(entry: Entry) -> Row:
     row: Row = {name: getattr(entry.sheet, name) for name in _STUDENT} if entry.sheet else {}
     if scan := entry.scan:
         row |= {"source": scan.source, "page": scan.number}
-        row["image"] = scan.image if (folder / scan.image).exists() else None
     return row
 
 
-def _idea_rows(entry: Entry, load: Load, folder: Location) -> Iterator[Row]:
+def _picture(entry: Entry, folder: Location) -> Row:
+    return {"image": entry.scan.image if entry.scan and (folder / entry.scan.image).exists() else None}
+
+
+def idea_rows(entry: Entry, load: Load) -> Iterator[Row]:
     if not entry.sheet:
         return
-    row = _about(entry, folder) | {"text": "", "modality": "written", "review_reason": None}
+    row = _about(entry) | {"text": "", "modality": "written", "review_reason": None}
     row["as_read"] = as_read(row)
     if entry.lost:
         yield row | {
@@ -106,12 +110,16 @@ def _idea_rows(entry: Entry, load: Load, folder: Location) -> Iterator[Row]:
 
 def _page_row(entry: Entry, load: Load, folder: Location) -> Row:
     ideas = load(entry.scan).ideas if entry.scan and entry.status == "read" else []
-    return _about(entry, folder) | {
-        "sheet_page": entry.sheet and entry.sheet.page,
-        "status": entry.status,
-        "reason": entry.reason,
-        "ideas": sum(idea["status"] == "ok" for idea in ideas),
-    }
+    return (
+        _about(entry)
+        | _picture(entry, folder)
+        | {
+            "sheet_page": entry.sheet and entry.sheet.page,
+            "status": entry.status,
+            "reason": entry.reason,
+            "ideas": sum(idea["status"] == "ok" for idea in ideas),
+        }
+    )
 
 
 def _notes(entries: Sequence[Entry]) -> Iterator[str]:

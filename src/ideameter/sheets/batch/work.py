@@ -4,9 +4,9 @@ import faulthandler
 import secrets
 import sys
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, partial
 
 import cv2
 
@@ -15,6 +15,7 @@ from ideameter.records.storage import Location
 from ideameter.records.study import Study
 from ideameter.scoring.norming import Tally
 from ideameter.sheets.batch.folder import ReadingFolder, ScanPage
+from ideameter.sheets.marks import Gray
 from ideameter.sheets.reader import PageReader, PageReading
 from ideameter.sheets.scans import count_pages, load_page
 
@@ -32,6 +33,23 @@ def list_pages(files: dict[str, Location]) -> Iterator[ScanPage]:
         except InputError:
             count = 1
         yield from (ScanPage(source, file, number) for number in range(1, max(count, 1) + 1))
+
+
+def read_guarded(reader: PageReader, load: Callable[[], Gray]) -> PageReading:
+    # Native code that hangs can only be stopped with its process, which Ray then starts again.
+    faulthandler.dump_traceback_later(_LONGEST_SECONDS, file=sys.__stderr__ or 2, exit=True)
+    try:
+        try:
+            raw = load()
+        except InputError as error:
+            return PageReading(problem=str(error))
+        return reader.read(raw)
+    except InputError:
+        raise
+    except Exception as error:  # One page's fault must not cost the others.
+        return PageReading(problem=f"The reader failed on this page ({type(error).__name__}). {_AGAIN}")
+    finally:
+        faulthandler.cancel_dump_traceback_later()
 
 
 @dataclass
@@ -60,20 +78,7 @@ class PageWork:
     def _read(self, reader: PageReader, page: ScanPage) -> PageReading:
         if self.store.count_attempt(page, self.call) > ATTEMPTS:
             return PageReading(problem=f"The page crashed or stalled the reader {ATTEMPTS} times. {_AGAIN}")
-        # Native code that hangs can only be stopped with its process, which Ray then starts again.
-        faulthandler.dump_traceback_later(_LONGEST_SECONDS, file=sys.__stderr__ or 2, exit=True)
-        try:
-            try:
-                raw = load_page(page.file, page.number)
-            except InputError as error:
-                return PageReading(problem=str(error))
-            return reader.read(raw)
-        except InputError:
-            raise
-        except Exception as error:  # One page's fault must not cost the others.
-            return PageReading(problem=f"The reader failed on this page ({type(error).__name__}). {_AGAIN}")
-        finally:
-            faulthandler.cancel_dump_traceback_later()
+        return read_guarded(reader, partial(load_page, page.file, page.number))
 
     @cached_property
     def _reader(self) -> PageReader:

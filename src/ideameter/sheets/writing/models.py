@@ -36,6 +36,12 @@ def named_folder(study: Study) -> str | None:
     return str(Path(folder).expanduser().resolve()) if folder else None
 
 
+def with_named_folder(study: Study) -> Study:
+    """Workers do not share this process's environment."""
+    sheets = study.sheets.model_copy(update={"ocr_models": named_folder(study)})
+    return study.model_copy(update={"sheets": sheets})
+
+
 def find_models(study: Study) -> tuple[OcrModel, OcrModel]:
     """The detector and the recogniser. With a folder named, nothing is downloaded."""
     if folder := named_folder(study):

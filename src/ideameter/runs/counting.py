@@ -1,0 +1,74 @@
+"""The stages after assignment. A new run and a reviewed one both go through them."""
+
+from collections import Counter
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+
+import pyarrow as pa
+
+from ideameter.records import schemas
+from ideameter.records.storage import Location
+from ideameter.records.students import Row
+from ideameter.runs.folder import part_name
+from ideameter.scoring import norming
+from ideameter.scoring.norming import Tally
+from ideameter.scoring.norms import Norms
+from ideameter.scoring.scores import Scores, score_students
+
+Step = Callable[[int], Tally]
+
+
+@dataclass(frozen=True)
+class Counting:
+    #: The folder of assigned ideas, and that of the outputs.
+    assigned: Location
+    folder: Location
+    #: The further columns that the outputs have.
+    sheets: bool
+    rated: bool
+    reviewed: bool = False
+
+    def store(self, shard: int, rows: list[Row], encoded: pa.Schema) -> None:
+        schema = pa.schema([*(own for own in encoded if own.name != "vector"), ("relevance", pa.float64())])
+        (self.assigned / part_name(shard)).write_table(pa.Table.from_pylist(rows, schema))
+
+    def with_scales(self, norms: Norms, over_shards: Callable[[str, Step], Tally]) -> Norms:
+        """Complete norms that have their concept frequencies."""
+        norms = norming.with_item_scales(norms, over_shards("item-scales", partial(self._item_scores, norms)))
+        return norming.with_totals(norms, over_shards("totals", partial(self._composites, norms)))
+
+    def score(self, norms: Norms, shard: int) -> Tally:
+        scores = self._scores(norms, shard)
+        self._write("ideas", shard, scores.ideas)
+        self._write("item_scores", shard, scores.items)
+        self._write("student_scores", shard, scores.students)
+        tally: Tally = Counter(
+            ("provisional",)
+            if row["provisional"]
+            else ("note", row["item"], row["language"] or "", row["note"])
+            for row in scores.items
+            if row["note"]
+        )
+        tally.update(
+            ("rated_note", note)
+            for row in scores.ideas
+            for note in (row.get("rated_note") or "").split("; ")
+            if note
+        )
+        tally["flagged",] = sum(row["n_flagged"] for row in scores.students)
+        tally["novel",] = sum(bool(row["novel"]) for row in scores.ideas)
+        return tally
+
+    def _item_scores(self, norms: Norms, shard: int) -> Tally:
+        return norming.count_item_scores(self._scores(norms, shard))
+
+    def _composites(self, norms: Norms, shard: int) -> Tally:
+        return norming.count_composites(self._scores(norms, shard), norms.card.rank_decimals)
+
+    def _scores(self, norms: Norms, shard: int) -> Scores:
+        return score_students((self.assigned / part_name(shard)).read_table().to_pylist(), norms)
+
+    def _write(self, output: str, shard: int, rows: list[Row]) -> None:
+        schema = schemas.output_schema(output, sheets=self.sheets, rated=self.rated, reviewed=self.reviewed)
+        (self.folder / output / part_name(shard)).write_table(pa.Table.from_pylist(rows, schema))

@@ -1,0 +1,46 @@
+"""Which codebook a row belongs to."""
+
+from collections.abc import Iterable
+
+from ideameter.records.students import Row
+from ideameter.records.study import Scoring
+from ideameter.records.text import normalise
+
+#: An item and a language, which is "" where none is stated or all are pooled.
+CodebookKey = tuple[str, str]
+
+
+def own_key(row: Row, settings: Scoring) -> CodebookKey:
+    """The codebook that a row's item and language call for."""
+    return row["item"], "" if settings.pool_languages else row["language"] or ""
+
+
+def stated_or_only(stated: str, known: Iterable[str]) -> str | None:
+    """A language or form in the norms: the one stated or, where none is, the only one that there is."""
+    options = list(known)
+    if stated in options:
+        return stated
+    return options[0] if not stated and len(options) == 1 else None
+
+
+class Catalogue:
+    """Finds the codebook for a row among those that exist."""
+
+    def __init__(self, keys: Iterable[CodebookKey], settings: Scoring) -> None:
+        self._settings = settings
+        self._languages: dict[str, list[str]] = {}
+        for item, language in sorted(keys):
+            self._languages.setdefault(item, []).append(language)
+        self._spellings = {normalise(item): item for item in self._languages}
+
+    def find(self, row: Row) -> CodebookKey | None:
+        item, stated = own_key(row, self._settings)
+        language = stated_or_only(stated, self.languages(item))
+        return None if language is None else (self._spelt(item), language)
+
+    def languages(self, item: str) -> list[str]:
+        return self._languages.get(self._spelt(item), [])
+
+    def _spelt(self, item: str) -> str:
+        """Next year's file may have `Brick?` for `brick`."""
+        return item if item in self._languages else self._spellings.get(normalise(item), item)
