@@ -1,0 +1,116 @@
+"""What a replica does for each route, apart from HTTP and Ray."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import pyarrow as pa
+
+from ideameter.predictor.model import CAUTION, Predictor
+from ideameter.records.errors import FieldError, InputError
+from ideameter.records.students import Row
+from ideameter.scoring.splitting import split_ideas
+from ideameter.service import limits
+from ideameter.service.contract import Item, Offer
+from ideameter.service.settings import Settings
+from ideameter.tables.columns import study_prompt
+
+
+class Job(NamedTuple):
+    rows: list[Row]
+    from_paper: bool = False
+
+    @property
+    def characters(self) -> int:
+        return sum(len(row["response"] or "") for row in self.rows)
+
+    @property
+    def weight(self) -> int:
+        return self.characters + limits.IDEA_OVERHEAD * len(self.rows)
+
+
+class Backend:
+    """It is warm once made."""
+
+    def __init__(self, settings: Settings) -> None:
+        self.settings = settings
+        self._scorer = settings.scorer()
+        self._scorer.load()
+        self.predictor = Predictor.load(settings.predictor) if settings.predictor else None
+        columns = None
+        if self.predictor:
+            columns = [name for variable in self.predictor.card.variables for name in variable.columns]
+            self.predict([dict.fromkeys(columns)])
+        self.offer = Offer(
+            items=self._items(),
+            sheets=settings.reads_sheets,
+            questionnaire_columns=columns,
+            data_note=settings.study.data_note,
+            versions=self._scorer.versions,
+        )
+
+    def score(self, jobs: Sequence[Job]) -> list[Row | Exception]:
+        """One job's fault is its own outcome, and costs the others nothing."""
+        prepared = [self._prepare(job) for job in jobs]
+        sound = [ideas for ideas in prepared if not isinstance(ideas, Exception)]
+        try:
+            replies = iter(self._scorer.score(sound) if sound else ())
+        except Exception as error:
+            return [self.score([job])[0] for job in jobs] if len(jobs) > 1 else [error]
+        return [ideas if isinstance(ideas, Exception) else next(replies) for ideas in prepared]
+
+    def predict(self, rows: list[Row]) -> Row:
+        assert self.predictor and self.settings.predictor
+        try:
+            predictions = self.predictor.predict(rows, self.settings.study, warn=False)
+        except InputError as error:
+            raise FieldError(str(error), "rows") from None
+        model = {"name": self.settings.predictor.name, "kind": "predictor"}
+        return {
+            "predictions": predictions.to_pylist(),
+            "model": model | {"sha256": self.predictor.card.model_sha256},
+            "caution": CAUTION,
+        }
+
+    def _prepare(self, job: Job) -> pa.Table | Exception:
+        field = "file" if job.from_paper else "responses"
+        try:
+            if job.characters > limits.CHARACTERS or self._ideas(job) > limits.IDEAS:
+                raise InputError(
+                    f"A request may hold {limits.IDEAS:,} ideas and {limits.CHARACTERS:,} characters. Send fewer "
+                    "students at a time, or use `ideameter score`."
+                )
+            return self._scorer.prepare(job.rows, from_paper=job.from_paper)
+        except InputError as error:
+            return error if isinstance(error, FieldError) else FieldError(str(error), field)
+        except Exception as error:
+            return error
+
+    def _ideas(self, job: Job) -> int:
+        """Exact only where the text is long enough to pass the limit."""
+        if job.characters <= limits.IDEAS or not self._scorer.study.scoring.split:
+            return len(job.rows)
+        return sum(len(split_ideas(row["response"] or "")) or 1 for row in job.rows)
+
+    def _items(self) -> list[Item]:
+        rater, study = self._scorer.encoder.scorer, self.settings.study
+        known = [
+            (own.item, own.language, own.prompt, own.students, [form for form in own.forms if form])
+            for own in self._scorer.norms.card.items
+        ]
+        others = list(study.items) or ([] if known or not rater else list(rater.card.data.items))
+        known += [
+            (name, "", study_prompt(study.items.get(name), study.defaults.language), 0, [])
+            for name in others
+            if not self._scorer.norms.catalogue.languages(name)
+        ]
+        return [
+            Item(
+                item=item,
+                language=language or None,
+                prompt=prompt,
+                students=students,
+                forms=forms,
+                rated=bool(rater and rater.known_item(item, prompt)),
+            )
+            for item, language, prompt, students, forms in known
+        ]

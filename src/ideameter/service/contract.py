@@ -1,0 +1,139 @@
+"""Requests and replies. The replies' columns are those of a run's tables."""
+
+from typing import Annotated, Any, Literal
+
+import pyarrow as pa
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, StringConstraints, create_model
+
+from ideameter.predictor.model import PREDICTIONS
+from ideameter.records import schemas
+from ideameter.records.manifest import ModelRecord
+from ideameter.runs.online import COLUMNS
+from ideameter.service import limits
+from ideameter.tables.cells import MAX_ANSWER, cell_text
+
+_TYPES = {pa.string(): str, pa.int64(): int, pa.float64(): float, pa.bool_(): bool}
+_CHOICES: dict[str, Any] = {"status": Literal[schemas.STATUSES], "modality": Literal[schemas.MODALITIES]}
+
+
+def _as_typed(value: Any) -> Any:
+    return cell_text(value) if isinstance(value, float) else value
+
+
+#: Ids and grades often come as numbers, and are read as a file's are: 17.0 is 17.
+Label = Annotated[str, StringConstraints(max_length=2000), BeforeValidator(_as_typed)]
+
+
+class Strict(BaseModel):
+    """A misspelt `school` must not be passed over, since it tells students apart."""
+
+    model_config = ConfigDict(extra="forbid", coerce_numbers_to_str=True, allow_inf_nan=False)
+
+
+class Sitting(Strict):
+    school: Label | None = None
+    wave: Label | None = None
+    form: Label | None = None
+    language: Label | None = Field(None, description="Needed where the norms have the item in several.")
+
+
+class Response(Sitting):
+    student_id: Label = Field(min_length=1)
+    item: Label | None = Field(None, description="The question's name. Without it, prompt names the item.")
+    prompt: Label | None = None
+    response: str | None = Field(max_length=MAX_ANSWER, description="One or more ideas, a line each.")
+    grade: Label | None = None
+    gender: Label | None = None
+
+
+class ScoreRequest(Strict):
+    responses: list[Response] = Field(
+        min_length=1,
+        max_length=limits.RESPONSES,
+        examples=[[{"student_id": "17", "item": "bicycle", "language": "en", "response": "a roof\nwings"}]],
+    )
+
+
+class SheetOwner(Sitting):
+    """For pages without a code."""
+
+    student_id: Label | None = None
+    item: Label | None = None
+
+
+class PredictRequest(Strict):
+    rows: list[dict[Label, Label | float | bool | None]] = Field(
+        min_length=1, max_length=limits.QUESTIONNAIRE_ROWS, description="Each student's answers, by column."
+    )
+
+
+class Example(BaseModel):
+    text: str = Field(description="An answer from the norms.")
+    concept: str
+    similarity: float = Field(description="The cosine between its meaning and the idea's.")
+
+
+class Versions(BaseModel):
+    ideameter: str
+    norms: str | None = Field(description="The norms' id, as in a run's run.json.")
+    models: list[ModelRecord]
+
+
+def _row(title: str, columns: list[pa.Field], **more: Any) -> Any:
+    fields: dict[str, Any] = {}
+    for column in columns:
+        kind = _CHOICES.get(column.name) or _TYPES[column.type]
+        about = Field(description=schemas.description(column) if column.metadata else None)
+        fields[column.name] = (kind | None if column.nullable else kind, about)
+    return create_model(title, **fields, **more)
+
+
+def _output(title: str, output: str, **more: Any) -> Any:
+    return _row(title, [own for own in schemas.output_schema(output) if own.name in COLUMNS[output]], **more)
+
+
+_Idea = _output("Idea", "ideas", nearest_examples=(list[Example], ...))
+_ItemScore, _StudentScore = _output("ItemScore", "item_scores"), _output("StudentScore", "student_scores")
+_Prediction = _row("Prediction", list(PREDICTIONS))
+
+
+class Scores(BaseModel):
+    ideas: list[_Idea]  # type: ignore[valid-type]
+    item_scores: list[_ItemScore]  # type: ignore[valid-type]
+    student_scores: list[_StudentScore]  # type: ignore[valid-type]
+    versions: Versions
+
+
+class Page(BaseModel):
+    page: int | None = Field(description="The page of the file, from 1; null for one that is missing.")
+    student_id: str | None
+    item: str | None
+    status: Literal["read", "blank", "missing", "failed", "unknown", "doubled"]
+    reason: str | None
+
+
+class SheetScores(Scores):
+    pages: list[Page]
+
+
+class Predictions(BaseModel):
+    predictions: list[_Prediction]  # type: ignore[valid-type]
+    model: ModelRecord
+    caution: str
+
+
+class Item(BaseModel):
+    item: str
+    language: str | None
+    prompt: str | None
+    students: int = Field(description="How many of the norms' students gave an idea; 0 without norms for it.")
+    forms: list[str]
+    rated: bool = Field(description="Whether the originality model was trained on it.")
+
+
+class Offer(BaseModel):
+    items: list[Item]
+    sheets: bool = Field(description="Whether /v1/sheets reads scans.")
+    questionnaire_columns: list[str] | None = Field(description="What /v1/predict needs, if it is served.")
+    data_note: str | None
+    versions: Versions

@@ -1,0 +1,13 @@
+"""What one request may hold, and how much may wait."""
+
+JSON_BYTES, FILE_BYTES = 2**20, 25 * 2**20
+RESPONSES = IDEAS = QUESTIONNAIRE_ROWS = 1000
+CHARACTERS = 200_000
+PAGES = 20
+#: For each replica: typed characters, counting `IDEA_OVERHEAD` more for each response, and uploads.
+WAITING_CHARACTERS, WAITING_FILES = 100_000, 4
+IDEA_OVERHEAD = 50
+
+
+def body_bytes(path: str) -> int:
+    return FILE_BYTES if path.endswith("/v1/sheets") else JSON_BYTES

@@ -1,0 +1,83 @@
+"""What a service is started with, checked before any replica loads."""
+
+import os
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from ideameter.predictor.model import Predictor, PredictorCard
+from ideameter.records.errors import InputError
+from ideameter.records.storage import Location, Place
+from ideameter.records.study import Study, StudySource
+from ideameter.runs.models import Models, open_models
+from ideameter.runs.online import OnlineScorer
+from ideameter.scoring.norms import norms_folder
+from ideameter.sheets.extra import require_ocr
+from ideameter.sheets.writing.models import find_models, named_folder, with_named_folder
+from ideameter.tables.inputs import has_sheet
+from ideameter.web.guard import hash_key
+
+KEY_VARIABLE = "IDEAMETER_API_KEY"
+_SHORTEST_KEY = 16
+
+
+@dataclass(frozen=True)
+class Settings:
+    study: Study
+    norms: Location | None
+    #: Those for scoring and reading.
+    models: tuple[Location, ...]
+    predictor: Location | None
+    reads_sheets: bool
+    key_hash: str | None
+
+    def open_models(self) -> Models:
+        return open_models(self.models)
+
+    def scorer(self) -> OnlineScorer:
+        """Not yet loaded."""
+        return OnlineScorer(self.study, self.norms, self.open_models())
+
+
+def make_settings(
+    norms: Place | None,
+    models: Sequence[Place],
+    study: StudySource,
+    sheets: bool | None,
+    key_hash: str | None,
+) -> Settings:
+    """Where `sheets` is None, they are read if the study, the models or the environment speak of them."""
+    folders, loaded = [Location.of(model) for model in models], Study.load(study)
+    predictors = [folder for folder in folders if PredictorCard.describes(folder)]
+    if len(set(predictors)) > 1:
+        raise InputError(f"{predictors[1]}: a service takes one predictor. Drop this one or {predictors[0]}.")
+    others = tuple(folder for folder in folders if folder not in predictors)
+    used = open_models(others)
+    if used.categories and not norms:
+        raise InputError(
+            f"{used.categories.folder}: online, a category model comes with the norms that were made with it. "
+            "Score a cohort with this model, and give that run's norms."
+        )
+    if sheets is None:
+        sheets = bool(used.drawings or named_folder(loaded) or any(map(has_sheet, loaded.items.values())))
+    if sheets:
+        require_ocr()
+        from ideameter.sheets.cleaning import PageCleaner
+
+        loaded = with_named_folder(loaded)
+        find_models(loaded)
+        PageCleaner(loaded)
+    predictor = predictors[0] if predictors else None
+    if predictor:
+        Predictor.load(predictor)
+    return Settings(loaded, norms_folder(norms) if norms else None, others, predictor, sheets, key_hash)
+
+
+def key_hash(needed_for: str | None) -> str | None:
+    """Of the environment's API key. Only the hash goes to Ray, whose dashboard shows arguments."""
+    key = os.environ.get(KEY_VARIABLE, "").strip()
+    remedy = f"Set {KEY_VARIABLE} to a long random text, such as one from `openssl rand -hex 32`."
+    if not key and needed_for:
+        raise InputError(f"The service needs an API key {needed_for}. {remedy}")
+    if key and (len(key) < _SHORTEST_KEY or not key.isascii()):
+        raise InputError(f"The API key must have at least {_SHORTEST_KEY} characters, all ASCII. {remedy}")
+    return hash_key(key) if key else None

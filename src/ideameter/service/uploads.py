@@ -1,0 +1,86 @@
+"""An uploaded scan, read in memory as `sheets read` reads a file."""
+
+from dataclasses import replace
+from functools import partial
+
+import cv2
+import numpy as np
+
+from ideameter.records.errors import FieldError, InputError
+from ideameter.records.storage import Location
+from ideameter.records.students import Row
+from ideameter.service import limits
+from ideameter.service.settings import Settings
+from ideameter.sheets.batch.accounting import Entry, account
+from ideameter.sheets.batch.folder import ScanPage
+from ideameter.sheets.batch.output import idea_rows
+from ideameter.sheets.batch.work import read_guarded
+from ideameter.sheets.codes import SheetId
+from ideameter.sheets.reader import PageReader, PageReading
+from ideameter.sheets.scans import scan_in
+from ideameter.tables.columns import clean_label
+
+_NAME = "upload"
+ANONYMOUS = "anonymous"
+
+
+class UploadReader:
+    """It is warm once made."""
+
+    def __init__(self, settings: Settings) -> None:
+        cv2.setNumThreads(1)
+        self._study = settings.study
+        self._reader = PageReader(self._study, *settings.scorer().models.for_reading)
+        page = np.full((600, 800), 255, np.uint8)
+        self._reader.read(cv2.putText(page, "a warm idea", (50, 200), cv2.FONT_HERSHEY_SIMPLEX, 2, 0, 4))
+
+    def read(self, content: bytes, owner: Row) -> tuple[list[Row], list[Row]]:
+        """Rows for the scorer, and what became of each page."""
+        owner = {role: clean_label(role, value) for role, value in owner.items() if value}
+        try:
+            scan = scan_in(content, _NAME)
+            if len(scan) > limits.PAGES:
+                raise InputError(f"A file may have {limits.PAGES} pages. Split it, or use `ideameter score`.")
+        except InputError as error:
+            raise FieldError(str(error), "file") from None
+        reader = self._reader.assuming(owner.get("item") or owner.get("only_item"), owner.get("language"))
+        readings = [read_guarded(reader, partial(scan.page, number + 1)) for number in range(len(scan))]
+        if all(reading.problem and not reading.sheet for reading in readings):
+            raise FieldError(str(readings[0].problem) if readings else "The file has no pages.", "file")
+        pages = {
+            ScanPage(_NAME, Location.of("/"), number): reading
+            for number, reading in enumerate(_owned(readings, owner), 1)
+        }
+        entries = account(list(pages), pages.__getitem__, [], self._study)
+        ideas = [row for entry in entries for row in idea_rows(entry, pages.__getitem__)]
+        stated = {role: owner[role] for role in ("form", "language") if role in owner}
+        rows = [stated | {name: value for name, value in row.items() if value != ""} for row in ideas]
+        return [row | {"response": row.get("text")} for row in rows], list(map(_page, entries))
+
+
+def _owned(readings: list[PageReading], owner: Row) -> list[PageReading]:
+    """Pages without a code are the named student's, unless they lie among coded ones."""
+    coded = [reading.sheet for reading in readings if reading.sheet]
+    for role in ("student_id", "school", "wave", "item"):
+        if any(role in owner and getattr(sheet, role) not in ("", owner[role]) for sheet in coded):
+            raise FieldError(f"A page's code gives another {role}. Check the scan, or leave this out.", role)
+    if coded:
+        return readings
+    owned = []
+    for number, reading in enumerate(readings, 1):
+        if not (item := owner.get("item") or reading.item or owner.get("only_item")):
+            raise FieldError("The page has no code that can be read. Name its item.", "item")
+        key = owner.get("school", ""), owner.get("wave", ""), owner.get("student_id", ANONYMOUS)
+        page = reading.number if reading.is_sheet and reading.item else number
+        owned.append(replace(reading, sheet=SheetId(*key, item, page, language=reading.language)))
+    return owned
+
+
+def _page(entry: Entry) -> Row:
+    return {
+        "page": entry.scan and entry.scan.number,
+        "student_id": entry.sheet and entry.sheet.student_id,
+        "item": entry.sheet and entry.sheet.item,
+        "status": entry.status,
+        "reason": entry.reason,
+    }

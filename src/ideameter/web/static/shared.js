@@ -1,0 +1,72 @@
+// Text only ever enters a page as a text node, so markup in an answer stays text.
+export function el(tag, attributes = {}, ...children) {
+  const node = document.createElement(tag);
+  for (const [name, value] of Object.entries(attributes)) {
+    if (name.startsWith("on")) node.addEventListener(name.slice(2), value);
+    else if (value !== false && value != null) node.setAttribute(name, value);
+  }
+  fill(node, ...children);
+  return node;
+}
+
+export function fill(node, ...children) {
+  node.replaceChildren(...children.flat(Infinity).filter((child) => child || child === 0));
+}
+
+export const $ = (id) => document.getElementById(id);
+export const words = (text) => el("bdi", { class: "words" }, text);
+export const number = (value, digits = 2) =>
+  value == null ? "–" : value.toLocaleString("en", { maximumFractionDigits: digits });
+export const percent = (share) => `${number(100 * share, 1)}%`;
+
+export function cards(pairs) {
+  const shown = pairs.filter(([, value]) => value !== undefined);
+  return el("dl", { class: "cards" }, shown.map(([name, value]) =>
+    el("div", {}, el("dt", {}, name), el("dd", {}, number(value)))));
+}
+
+export function scoreCards(score) {
+  return cards([
+    ["Fluency", score.fluency],
+    ["Flexibility", score.flexibility],
+    ["Originality", score.originality],
+    ["Predicted rating", score.rated_mean ?? undefined],
+  ]);
+}
+
+// Why an idea earned what it did.
+export function reasons(idea) {
+  const line = (name, ...content) => [el("dt", {}, name), el("dd", {}, content)];
+  const points = idea.rarity == null ? "" : ` ${idea.rarity} of 2 points for rarity.`;
+  const given = idea.novel
+    ? `Nobody in the norms gave it.${points}`
+    : `Given by ${percent(idea.share)} of the norms' students.${points}`;
+  const interval = idea.rated_low != null && ` (90% interval ${number(idea.rated_low)} to ${number(idea.rated_high)})`;
+  return el("dl", { class: "reasons" },
+    idea.status !== "ok" && line("Not counted", `${idea.status}: ${idea.reason}`),
+    idea.concept && line("Concept", words(idea.concept)),
+    idea.category && line("Category", words(idea.category)),
+    idea.share != null && line("Rarity", given),
+    idea.rated_originality != null &&
+      line("Rating", number(idea.rated_originality), interval, idea.rated_note && `; ${idea.rated_note}`),
+    idea.nearest_examples?.length > 0 &&
+      line(idea.novel ? "Nearest answers" : "Like it", el("ul", {}, idea.nearest_examples.map((own) =>
+        el("li", {}, words(own.text))))),
+    idea.review_reason && line("Doubt", idea.review_reason));
+}
+
+export async function call(path, key, options = {}) {
+  const headers = key ? { Authorization: `Bearer ${key}` } : {};
+  if (options.json) {
+    headers["Content-Type"] = "application/json";
+    options = { method: "POST", body: JSON.stringify(options.json) };
+  }
+  const reply = await fetch(path, { ...options, headers }).catch(() => {
+    throw new Error("ideameter does not answer. Is its command still running?");
+  });
+  if (!reply.ok) {
+    const problem = await reply.json().catch(() => ({ cause: reply.statusText }));
+    throw Object.assign(new Error(problem.cause), { status: reply.status });
+  }
+  return reply.headers.get("Content-Type").startsWith("image/") ? reply.blob() : reply.json();
+}
