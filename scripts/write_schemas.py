@@ -9,7 +9,9 @@ import pyarrow as pa
 from ideameter.records import schemas
 from ideameter.records.manifest import Manifest
 from ideameter.records.study import Study
+from ideameter.review.decisions import Decision
 from ideameter.scoring.norms import NormsCard
+from ideameter.service.api import make_api
 
 FOLDER = Path(__file__).parent.parent / "schemas"
 
@@ -56,15 +58,15 @@ def documents() -> dict[str, str]:
             "A row of RUN/student_scores", schemas.STUDENT_SCORES, schemas.output_schema("student_scores")
         ),
         "concepts": _row("A row of RUN/norms/concepts.parquet", schemas.CONCEPTS),
+        "decision": Decision.model_json_schema(),
         "norms": NormsCard.model_json_schema(),
         "run": Manifest.model_json_schema(),
         "study": Study.model_json_schema(),
     }
     dialect = {"$schema": "https://json-schema.org/draft/2020-12/schema"}
-    return {
-        f"{name}.schema.json": json.dumps(dialect | schema, indent=2) + "\n"
-        for name, schema in described.items()
-    }
+    files = {f"{name}.schema.json": dialect | schema for name, schema in described.items()}
+    files["openapi.json"] = make_api().openapi()
+    return {name: json.dumps(content, indent=2) + "\n" for name, content in files.items()}
 
 
 if __name__ == "__main__":

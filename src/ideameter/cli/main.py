@@ -11,7 +11,19 @@ from ideameter import __version__
 from ideameter.records.errors import InputError
 
 # Each module has `register(commands)`, and imports nothing heavy until its command runs.
-_MODULES = ("score", "check", "report", "codebook", "ratings", "train", "evaluate", "sheets", "predict")
+_MODULES = (
+    "score",
+    "check",
+    "report",
+    "codebook",
+    "ratings",
+    "train",
+    "evaluate",
+    "sheets",
+    "predict",
+    "serve",
+    "review",
+)
 
 
 def build_parser() -> argparse.ArgumentParser:

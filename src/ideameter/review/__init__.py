@@ -1,0 +1,1 @@
+"""People's decisions on a finished run, and forgetting a student."""

@@ -1,0 +1,77 @@
+"""`review` and its options. None of them starts Ray."""
+
+import getpass
+import secrets
+import threading
+import time
+import webbrowser
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
+
+import uvicorn
+
+from ideameter.records.storage import Location, Place, as_list
+from ideameter.review.api import make_app
+from ideameter.review.desk import Desk
+from ideameter.review.log import read_log
+from ideameter.review.replacing import held
+from ideameter.runs.run import Run
+from ideameter.web.site import listening
+
+
+@contextmanager
+def reviewing(
+    run: Place, *, reviewer: str | None = None, models: Place | Sequence[Place] = (), port: int = 0
+) -> Iterator[str]:
+    """Serve a run's review page on loopback for the block. The address that it gives holds the page's key."""
+    key = secrets.token_urlsafe(18)
+    with held(run) as opened, listening("127.0.0.1", port) as socket:
+        app = make_app(Desk(opened, reviewer or getpass.getuser()), as_list(models), key)
+        server = uvicorn.Server(uvicorn.Config(app, log_config=None, access_log=False, lifespan="off"))
+        thread = threading.Thread(target=server.run, args=[[socket]])
+        thread.start()
+        try:
+            while thread.is_alive() and not server.started:
+                time.sleep(0.01)
+            yield f"http://127.0.0.1:{socket.getsockname()[1]}/#{key}"
+        finally:
+            server.should_exit = True
+            thread.join()
+
+
+def review_run(
+    run: Place,
+    *,
+    reviewer: str | None = None,
+    models: Place | Sequence[Place] = (),
+    port: int = 0,
+    browser: bool = False,
+) -> int:
+    """Serve the page until interrupted. Returns how many decisions have yet to be applied."""
+    with suppress(KeyboardInterrupt), reviewing(run, reviewer=reviewer, models=models, port=port) as address:
+        print(f"Review at {address}\nStop with Ctrl-C. Each decision is stored at once.", flush=True)
+        if browser:
+            webbrowser.open(address)
+        threading.Event().wait()
+    applied = Run.open(run).manifest.review.applied
+    return sum(decision.number > applied for decision in read_log(Location.of(run)))
+
+
+def apply_review(run: Place, *, models: Place | Sequence[Place] = ()) -> Run:
+    """Bring a run's scores, workbook and report up to date with its decisions.
+
+    A run with an originality model needs that model for corrected ideas, unless it lies beside the run.
+    """
+    from ideameter.review.rescoring import apply_log
+
+    with held(run) as opened:
+        log = read_log(opened.folder)
+        is_current = not log or log[-1].number <= opened.manifest.review.applied
+        return opened if is_current else apply_log(opened, log, as_list(models))
+
+
+def export_review(run: Place, output: Place, *, models: Place | Sequence[Place] = ()) -> dict[str, int]:
+    """Apply the decisions, and write them into `output` as training data. Returns the examples in each part."""
+    from ideameter.review.export import export
+
+    return export(apply_review(run, models=models), Location.of(output))

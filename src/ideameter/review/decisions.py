@@ -1,0 +1,139 @@
+"""What a person can decide, and what a log of decisions comes to."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from typing import Literal, Self
+
+from pydantic import BaseModel, ConfigDict, Field, model_validator
+
+from ideameter.records.students import StudentKey
+from ideameter.tables.cells import MAX_ANSWER
+
+_NEEDS = {
+    "correct": ("idea_id", "text"),
+    "accept": ("idea_id",),
+    "reject": ("idea_id",),
+    "move": ("idea_id",),
+    "rate": ("idea_id", "score"),
+    "merge": ("codebook", "concept_id", "into"),
+    "rename": ("codebook", "concept_id", "text"),
+    "undo": ("undoes",),
+}
+
+
+class Choice(BaseModel):
+    """A decision as the page sends it."""
+
+    model_config = ConfigDict(extra="forbid", allow_inf_nan=False, str_strip_whitespace=True)
+
+    kind: Literal["correct", "accept", "reject", "move", "rate", "merge", "rename", "undo"]
+    idea_id: str | None = None
+    #: An idea's text, where each further line is a further idea; or a concept's new name.
+    text: str | None = Field(None, min_length=1, max_length=MAX_ANSWER)
+    #: The corrected text names a drawing.
+    drawn: bool | None = None
+    score: float | None = None
+    #: The item and language of the concepts.
+    codebook: tuple[str, str] | None = None
+    concept_id: str | None = None
+    #: Where an idea or concept goes. An idea that is moved to none becomes novel.
+    into: str | None = None
+    undoes: int | None = None
+
+    @model_validator(mode="after")
+    def _complete(self) -> Self:
+        if missing := [name for name in _NEEDS[self.kind] if getattr(self, name) is None]:
+            raise ValueError(f"{self.kind} needs {' and '.join(missing)}")
+        return self
+
+
+class Decision(Choice):
+    number: int
+    who: str
+    when: str
+    student: StudentKey | None = None
+
+
+@dataclass
+class Verdict:
+    """All that stands for one idea."""
+
+    lines: list[str] = field(default_factory=list)
+    drawn: bool | None = None
+    #: None leaves it to the rules.
+    counts: bool | None = None
+    moved: bool = False
+    into: str | None = None
+    score: float | None = None
+
+    def then(self, decision: Decision) -> "Verdict":
+        match decision.kind:
+            case "correct":
+                lines = [line.strip() for line in (decision.text or "").splitlines() if line.strip()]
+                return Verdict(lines, decision.drawn)
+            case "move":
+                self.counts, self.moved, self.into = True, True, decision.into
+            case "rate":
+                self.counts, self.score = True, decision.score
+            case _:
+                self.counts = decision.kind == "accept"
+        return self
+
+    @property
+    def summary(self) -> str:
+        parts = {
+            "corrected": self.lines,
+            "accepted": self.counts and not self.moved and self.score is None,
+            "rejected": self.counts is False,
+            "moved": self.counts and self.moved,
+            "rated": self.counts and self.score is not None,
+        }
+        return ", ".join(name for name, holds in parts.items() if holds)
+
+
+@dataclass
+class ConceptChanges:
+    """All that stands for one codebook."""
+
+    names: dict[str, str] = field(default_factory=dict)
+    merged: dict[str, str] = field(default_factory=dict)
+    #: Every concept that a decision speaks of.
+    named: set[str] = field(default_factory=set)
+
+    def resolve(self, concept_id: str) -> str:
+        while concept_id in self.merged:
+            concept_id = self.merged[concept_id]
+        return concept_id
+
+    def add(self, decision: Decision) -> None:
+        self.named.update(filter(None, (decision.concept_id, decision.into)))
+        if decision.kind == "rename" and decision.concept_id and decision.text:
+            self.names[decision.concept_id] = decision.text
+        elif decision.kind == "merge" and decision.concept_id and decision.into:
+            source, target = self.resolve(decision.concept_id), self.resolve(decision.into)
+            if source != target:
+                self.merged[source] = target
+
+
+def standing(log: Iterable[Decision]) -> list[Decision]:
+    """Those that were not undone, in order."""
+    kept: dict[int | None, Decision] = {}
+    for decision in log:
+        if decision.kind == "undo":
+            kept.pop(decision.undoes, None)
+        else:
+            kept[decision.number] = decision
+    return list(kept.values())
+
+
+class Outcome:
+    def __init__(self, log: Iterable[Decision]) -> None:
+        self.decisions = standing(log)
+        self.ideas: dict[str, Verdict] = {}
+        self.concepts: dict[tuple[str, str], ConceptChanges] = defaultdict(ConceptChanges)
+        for decision in self.decisions:
+            if decision.idea_id:
+                self.ideas[decision.idea_id] = self.ideas.get(decision.idea_id, Verdict()).then(decision)
+            if decision.codebook:
+                self.concepts[decision.codebook].add(decision)

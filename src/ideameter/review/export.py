@@ -1,0 +1,96 @@
+"""What people decided, as data for `train` and `sheets train`."""
+
+from collections import defaultdict
+
+import pyarrow as pa
+import pyarrow.compute as pc
+import yaml
+
+from ideameter.ratings.outputs import drafting
+from ideameter.records import schemas
+from ideameter.records.errors import InputError
+from ideameter.records.storage import Location
+from ideameter.records.students import Row, student_key
+from ideameter.records.text import digest
+from ideameter.runs.run import Run
+from ideameter.scoring.naming import OTHER, folded
+from ideameter.tables.columns import study_prompt
+from ideameter.tables.csv_output import write_csv
+
+_IDEA = (*schemas.STUDENT_KEY, "item", "prompt", "language", "response")
+
+
+def export(run: Run, output: Location) -> dict[str, int]:
+    if f"{output}/".startswith(f"{run.folder}/"):
+        raise InputError(
+            f"{output}: this lies in the run, where `forget` would not look. Choose another place."
+        )
+    decided, pages = [], []
+    for shard in run.shards("ideas"):
+        if "review" in shard.column_names:
+            decided += shard.filter(pc.field("review").is_valid() & (pc.field("status") == "ok")).to_pylist()
+            pages += _settled_pages(run, shard)
+    ideas = [row | {"response": row["text"], "prompt": _prompt(run, row)} for row in decided]
+    tables = {
+        # A corrected text's category came from the machine, and nobody has seen it yet.
+        "categories.csv": (
+            "category",
+            [row for row in ideas if row["category"] and row["review"] != "corrected"],
+        ),
+        "ratings.csv": (
+            "score",
+            [row | {"score": row["rated_originality"]} for row in ideas if "rated" in row["review"]],
+        ),
+    }
+    counts = {name: len(rows) for name, (_, rows) in tables.items() if rows} | (
+        {"sheets": len(pages)} if pages else {}
+    )
+    if not counts:
+        raise InputError(
+            f"{run.folder}: there is nothing to train on yet. Accept, move or rate ideas, or settle pages."
+        )
+    with drafting(output) as draft:
+        for name, (column, rows) in tables.items():
+            if rows:
+                write_csv(draft / name, pa.Table.from_pylist(rows).select([*_IDEA, column]))
+        if pages:
+            _write_pages(run, pages, draft / "sheets")
+    return counts
+
+
+def _prompt(run: Run, idea: Row) -> str | None:
+    wordings = run.manifest.prompts.get(idea["item"], [])
+    stated = study_prompt(run.manifest.settings.items.get(idea["item"]), idea["language"])
+    return stated or (wordings[0] if len(wordings) == 1 else None)
+
+
+def _settled_pages(run: Run, shard: pa.Table) -> list[list[Row]]:
+    """Those that a person looked at and left no doubt on, since a drawing without a box is learned as none."""
+    pages = defaultdict(list)
+    for idea in (
+        shard.filter(pc.field("image").is_valid()).to_pylist() if "image" in shard.column_names else ()
+    ):
+        pages[idea["image"]].append(idea)
+    return [
+        ideas
+        for image, ideas in sorted(pages.items())
+        if any(idea["review"] for idea in ideas)
+        and all(idea["box"] and not idea["review_reason"] for idea in ideas)
+        and run.image(image).exists()
+    ]
+
+
+def _write_pages(run: Run, pages: list[list[Row]], folder: Location) -> None:
+    """In YOLO format. A student's pages share the start of their names, which keeps them in one split."""
+    names: dict[str, int] = {}
+    for number, ideas in enumerate(pages):
+        stem, lines = f"{digest(student_key(ideas[0]))[:12]}_p{number}", []
+        for idea in ideas:
+            if idea["drawing_box"] and idea["status"] != "invalid":
+                left, top, right, bottom = map(float, idea["drawing_box"].split())
+                label = names.setdefault(folded(idea["label"] or OTHER), len(names))
+                edges = (left + right) / 2, (top + bottom) / 2, right - left, bottom - top
+                lines.append(f"{label} {' '.join(f'{edge:.4f}' for edge in edges)}\n")
+        (folder / "images" / f"{stem}.jpg").write_bytes(run.image(ideas[0]["image"]).read_bytes())
+        (folder / "labels" / f"{stem}.txt").write_bytes("".join(lines).encode())
+    (folder / "data.yaml").write_bytes(yaml.safe_dump({"names": list(names)}, allow_unicode=True).encode())

@@ -1,0 +1,95 @@
+"""Decisions applied to a shard's encoded ideas."""
+
+import unicodedata
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterator, Mapping
+
+import pyarrow as pa
+
+from ideameter.records import schemas
+from ideameter.records.students import Row, student_key
+from ideameter.records.text import digest, normalise
+from ideameter.review.decisions import Verdict
+from ideameter.scoring.ideas import DUPLICATE, PREPARED, text_outcome
+
+_REJECTED = {"status": "invalid", "reason": "rejected in review", "review_reason": None}
+_DUPLICATE = {"status": "duplicate", "reason": DUPLICATE, "review_reason": None}
+_COUNTS = {"status": "ok", "reason": None, "review_reason": None}
+_RATED_BY_HAND = {"rated_low": None, "rated_high": None, "rated_note": None}
+
+
+def with_verdicts(
+    encoded: pa.Table, verdicts: Mapping[str, Verdict], encode: Callable[[pa.Table], pa.Table]
+) -> pa.Table:
+    """With a `review` column. Only texts that have no vector yet are given to `encode`."""
+    schema = encoded.schema.append(schemas.REVIEW)
+    if verdicts.keys().isdisjoint(encoded["idea_id"].to_pylist()):
+        return encoded.append_column(schemas.REVIEW, pa.nulls(len(encoded), pa.string()))
+    responses = defaultdict(list)
+    for place, row in enumerate(encoded.drop_columns("vector").to_pylist()):
+        responses[student_key(row), row["item"]].append(
+            row | {"vector": place if row["status"] == "ok" else None}
+        )
+    rows = [row for response in responses.values() for row in _response(response, verdicts)]
+    vectors = encoded["vector"]
+    if new := [row for row in rows if row["status"] == "ok" and row["vector"] is None]:
+        found = encode(pa.Table.from_pylist(new, PREPARED))
+        for place, (row, more) in enumerate(zip(new, found.drop_columns("vector").to_pylist(), strict=True)):
+            row |= more | {"vector": len(vectors) + place}
+        vectors = pa.chunked_array([*vectors.chunks, *found["vector"].cast(vectors.type).chunks])
+    for row in rows:
+        if row["status"] != "ok":
+            row |= dict.fromkeys(schemas.RATED_IDEAS.names)
+        elif (verdict := verdicts.get(row["idea_id"])) and verdict.score is not None:
+            row |= _RATED_BY_HAND | {"rated_originality": verdict.score}
+    place = schema.get_field_index("vector")
+    own = vectors.take([row["vector"] or 0 for row in rows])
+    return pa.Table.from_pylist(rows, schema.remove(place)).add_column(place, schema.field(place), own)
+
+
+def _response(ideas: list[Row], verdicts: Mapping[str, Verdict]) -> list[Row]:
+    """Which of a student's equal texts counts is settled anew, and its rejection holds for all of them."""
+    if not any(idea["idea_id"] in verdicts for idea in ideas):
+        return ideas
+    decided = [own for idea in ideas for own in _decided(idea, verdicts)]
+    counting: dict[str, Row] = {}
+    for idea in sorted(decided, key=lambda idea: idea["status"] != "ok"):
+        if idea["status"] in ("ok", "duplicate"):
+            first = counting.setdefault(idea["normalised"], idea)
+            idea |= {"status": "ok", "reason": None} if first is idea else _DUPLICATE
+            idea["rejected"] = idea.get("rejected") or first.get("rejected")
+    for position, idea in enumerate(decided, 1):
+        idea |= {"position": position} | (_REJECTED if idea.get("rejected") else {})
+    return decided
+
+
+def _decided(idea: Row, verdicts: Mapping[str, Verdict]) -> Iterator[Row]:
+    if not (verdict := verdicts.get(idea["idea_id"])):
+        yield idea
+        return
+    own = idea | {"review": verdict.summary, "rejected": verdict.counts is False}
+    if verdict.lines:
+        own = _corrected(own, verdict.lines[0], verdict.drawn)
+    yield own | (_COUNTS if verdict.counts and own["normalised"] else {})
+    occurrences: Counter[str] = Counter()
+    for line in verdict.lines[1:]:
+        occurrences[line] += 1
+        further = idea | {
+            "idea_id": digest(idea["idea_id"], line, occurrences[line]),
+            "rejected": own["rejected"],
+        }
+        further |= {"review": "corrected, rejected" if own["rejected"] else "corrected"}
+        yield from _decided(_corrected(further, line, None) | {"label": None, "drawing_box": None}, verdicts)
+
+
+def _corrected(idea: Row, line: str, drawn: bool | None) -> Row:
+    text = unicodedata.normalize("NFC", line)
+    own = idea | text_outcome(text, idea["prompt"] or idea["item"])
+    own |= {"text": text, "normalised": normalise(text), "review_reason": None, "vector": None}
+    if drawn is not None and idea["modality"] != "typed":
+        own["modality"] = "drawn" if drawn else "written"
+        if not drawn and idea["modality"] == "drawn":
+            own |= {"label": None, "drawing_box": None}
+    if own["modality"] == "drawn":
+        own |= {"label": text, "drawing_box": idea.get("drawing_box") or idea.get("box")}
+    return own

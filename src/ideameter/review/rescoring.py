@@ -1,0 +1,243 @@
+"""A run's later stages again, from its stored vectors and the decisions."""
+
+from collections import Counter
+from collections.abc import Callable, Iterable, Sequence
+from functools import cached_property, partial
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from ideameter.records.errors import InputError
+from ideameter.records.manifest import Manifest, ReviewRecord
+from ideameter.records.storage import Location, Place
+from ideameter.records.text import normalise
+from ideameter.records.vectors import vectors_of
+from ideameter.review import concepts
+from ideameter.review.decisions import Decision, Outcome
+from ideameter.review.ideas import with_verdicts
+from ideameter.review.log import REVIEW
+from ideameter.review.replacing import Draft
+from ideameter.runs.counting import Counting, Step
+from ideameter.runs.encoding import IdeaEncoder
+from ideameter.runs.models import Models, open_models, under_norms
+from ideameter.runs.record import is_score_note, score_counts, score_notes
+from ideameter.runs.run import Run
+from ideameter.runs.stages import count_prepared, sampled_ideas
+from ideameter.scoring import norming
+from ideameter.scoring.assignment import Assigner
+from ideameter.scoring.catalogue import CodebookKey, own_key
+from ideameter.scoring.categories import with_usual_categories
+from ideameter.scoring.codebook import Codebook, Concept, file_name
+from ideameter.scoring.ideas import most_common
+from ideameter.scoring.norming import Tally
+from ideameter.scoring.norms import CODEBOOKS, Norms
+from ideameter.scoring.sample import Sample
+
+ENCODED = "stages/encode"
+#: The run's own codebooks before merges and new names, from which those can be undone.
+UNMERGED = f"{REVIEW}/{CODEBOOKS}"
+_NOTE = "Decisions of reviewers that these scores take in:"
+
+
+def encoded_shards(run: Run) -> list[Location]:
+    shards = [file for file in (run.folder / ENCODED).files() if file.name.startswith("part-")]
+    if len(shards) != sum(file.name.startswith("part-") for file in (run.folder / "ideas").files()):
+        raise InputError(f"{run.folder / ENCODED}: the run's vectors are missing. Restore them from a copy.")
+    return shards
+
+
+def unmerged_codebook(run: Run, key: CodebookKey) -> Codebook | None:
+    folders = run.folder / UNMERGED, run.folder / "norms" / CODEBOOKS
+    return next((Codebook.load(own, key) for own in folders if (own / file_name(key)).exists()), None)
+
+
+def apply_log(run: Run, log: Sequence[Decision], models: Sequence[Place]) -> Run:
+    draft = Draft(run)
+    rescoring = Rescoring(run, draft, log, models)
+    manifest = rescoring.write(encoded_shards(run))
+    manifest.review.applied = max(run.manifest.review.applied, log[-1].number if log else 0)
+    return draft.commit(manifest, rescoring.obsolete)
+
+
+class Rescoring:
+    """Writes new outputs and, unless the norms were passed in, new norms into a draft."""
+
+    def __init__(self, run: Run, draft: Draft, log: Sequence[Decision], models: Sequence[Place]) -> None:
+        self._run, self._draft, self._outcome, self._given_models = run, draft, Outcome(log), models
+        self._old = Norms.load(run.folder / "norms")
+        self._settings = self._old.card.scoring
+        #: Files of the run that the new norms no longer have.
+        self.obsolete: list[str] = []
+
+    def write(
+        self, encoded: Sequence[Location], edit: Callable[[Codebook], Codebook] = lambda codebook: codebook
+    ) -> Manifest:
+        """`edit` is first applied to each of the run's own codebooks."""
+        shards = [self._draft.work / "decided" / file.name for file in encoded]
+        tally = _total(map(self._decide, encoded, shards))
+        own_norms = self._run.manifest.norms.fitted_here
+        if own_norms:
+            keys = sorted((key[1], key[2]) for key in tally if key[0] == "ok")
+            codebooks = {key: self._codebook(key, shards, tally, edit) for key in keys}
+            # Without an idea that counts, an item has no norms. An undo may bring them back.
+            for key in {(own[1], own[2]) for own in tally if own[0] in ("decided", "undecided")} - set(keys):
+                if idle := unmerged_codebook(self._run, key):
+                    edit(idle).save(self._draft.files / UNMERGED)
+        else:
+            codebooks = {
+                key: Codebook.load(self._run.folder / "norms" / CODEBOOKS, key) for key in self._old.items
+            }
+        labels = {
+            key: concepts.changed(own.concepts, self._outcome.concepts[key]) for key, own in codebooks.items()
+        }
+
+        columns = next(self._run.shards("ideas")).column_names
+        counting = Counting(
+            self._draft.work / "assigned",
+            self._draft.files,
+            sheets="page" in columns,
+            rated="rated_originality" in columns,
+            reviewed=bool(self._outcome.decisions),
+        )
+
+        def over_shards(_: str, step: Step) -> Tally:
+            return _total(map(step, range(len(shards))))
+
+        counts = over_shards(
+            "assign", partial(self._assign, Assigner(codebooks, self._settings), labels, counting, shards)
+        )
+        norms = self._old
+        if own_norms:
+            merged = {key: concepts.relabelled(own, labels[key]) for key, own in codebooks.items()}
+            norms = counting.with_scales(self._counted(merged, counts, tally), over_shards)
+            self._save(norms, codebooks, merged)
+        return self._manifest(norms, tally + over_shards("score", partial(counting.score, norms)))
+
+    def _decide(self, source: Location, target: Location) -> Tally:
+        ideas = with_verdicts(source.read_table(), self._outcome.ideas, self._encode)
+        target.write_table(ideas)
+        tally = count_prepared(ideas, self._settings)
+        for row in ideas.select(["item", "language", "review"]).to_pylist():
+            tally["decided" if row["review"] else "undecided", *own_key(row, self._settings)] += 1
+        return tally
+
+    def _codebook(
+        self, key: CodebookKey, shards: list[Location], tally: Tally, edit: Callable[[Codebook], Codebook]
+    ) -> Codebook:
+        codebook = unmerged_codebook(self._run, key)
+        codebook = codebook and concepts.as_first_learned(edit(codebook), self._outcome.concepts[key].named)
+        if codebook and codebook.concepts:
+            # A full sample speaks for the reviewed ideas too.
+            is_full = pc.sum(codebook.examples["mentions"]).as_py() >= self._settings.sample_ideas
+            if is_full or not tally["decided", *key]:
+                return codebook
+        ideas = sampled_ideas(shards, key, self._settings)
+        sample = Sample(ideas)
+        if not codebook:
+            prompt = self._encoder.vectors([normalise(most_common(ideas["prompt"].to_pylist()) or key[0])])[0]
+            codebook = Codebook(key, sample.examples[:0], prompt, self._settings.concept_similarity, 0)
+        return with_usual_categories(concepts.grown(codebook, sample, self._settings), ideas)
+
+    def _assign(
+        self,
+        assigner: Assigner,
+        labels: dict[CodebookKey, dict[str, Concept]],
+        counting: Counting,
+        shards: list[Location],
+        shard: int,
+    ) -> Tally:
+        ideas = shards[shard].read_table()
+        rows = assigner.match(ideas)
+        for row in rows:
+            if row["status"] == "ok" and (key := assigner.catalogue.find(row)):
+                concepts.place(row, labels[key], self._outcome.ideas.get(row["idea_id"]))
+        assigner.settle(rows, vectors_of(ideas))
+        counting.store(shard, rows, ideas.schema)
+        return norming.count_concepts(rows, assigner.catalogue)
+
+    def _counted(self, codebooks: dict[CodebookKey, Codebook], counts: Tally, tally: Tally) -> Norms:
+        old, wordings = self._old.items, self._run.manifest.prompts
+        prompts = {
+            key: old[key].prompt if key in old else most_common(wordings.get(key[0], [])) for key in codebooks
+        }
+        items = norming.item_norms(counts, prompts, self._settings)
+        for item in items:
+            # A new cutoff would flag further ideas for each one that was rejected.
+            if (before := old.get((item.item, item.language))) and None not in (
+                before.flag_below,
+                item.flag_below,
+            ):
+                item.flag_below = before.flag_below
+        students = tally["students in norms",]
+        update = {
+            "items": items,
+            "totals": {},
+            "students": students,
+            "rank_decimals": norming.rank_decimals(students),
+        }
+        members = {key: codebook.concepts.values() for key, codebook in codebooks.items()}
+        return Norms(
+            self._old.card.model_copy(update=update), norming.concept_table(counts, members, self._settings)
+        )
+
+    def _save(
+        self, norms: Norms, unmerged: dict[CodebookKey, Codebook], merged: dict[CodebookKey, Codebook]
+    ) -> None:
+        folder = self._draft.files / "norms"
+        for key in merged:
+            unmerged[key].save(self._draft.files / UNMERGED)
+            merged[key].save(folder / CODEBOOKS)
+        for name in self._old.card.files:
+            if not name.startswith(f"{CODEBOOKS}/"):
+                (folder / name).write_bytes((self._run.folder / "norms" / name).read_bytes())
+        for place in (UNMERGED, f"norms/{CODEBOOKS}"):
+            names = [f"{place}/{file.name}" for file in (self._run.folder / place).files()]
+            self.obsolete += [name for name in names if not (self._draft.files / name).exists()]
+        norms.save(folder)
+
+    def _manifest(self, norms: Norms, tally: Tally) -> Manifest:
+        old, decisions = self._run.manifest, len(self._outcome.decisions)
+        notes = [note for note in old.notes if not is_score_note(note) and not note.startswith(_NOTE)]
+        notes += [*score_notes(tally, {}), *[f"{_NOTE} {decisions:,}."] * bool(decisions)]
+        return old.model_copy(
+            update={
+                "format_version": Manifest.model_fields["format_version"].default,
+                "norms": old.norms.model_copy(update={"id": norms.id, "students": norms.card.students}),
+                "counts": old.counts.model_copy(update=score_counts(tally)),
+                "review": ReviewRecord(**old.review.model_dump() | {"decisions": decisions}),
+                "notes": notes,
+            }
+        )
+
+    def _encode(self, ideas: pa.Table) -> pa.Table:
+        return self._encoder.encode(ideas)
+
+    @cached_property
+    def _encoder(self) -> IdeaEncoder:
+        card = self._old.card
+        models = under_norms(
+            _rating_model(self._run, self._given_models), self._old, self._run.folder / "norms"
+        )
+        return IdeaEncoder(card.encoder, models, card.category_model.items if card.category_model else {})
+
+
+def _rating_model(run: Run, given: Sequence[Place]) -> Models:
+    """A run knows its model's name and hash, and not its place."""
+    record = next((own for own in run.manifest.models if own.kind == "originality"), None)
+    if not record:
+        return Models()
+    nearby = [run.folder.parent / record.name, Location.of(record.name)]
+    for place in [*given, *(folder for folder in nearby if (folder / "card.json").exists())]:
+        if (model := open_models([place]).originality) and model.record.sha256 == record.sha256:
+            return Models(model)
+    raise InputError(
+        f"{run.folder}: corrected ideas must be rated by the run's own model, {record.name}. Repeat the command "
+        "with --model and that model's folder. The decisions are stored."
+    )
+
+
+def _total(tallies: Iterable[Tally]) -> Tally:
+    total: Tally = Counter()
+    for tally in tallies:
+        total.update(tally)
+    return total
