@@ -19,8 +19,8 @@ from ideameter.records.study import Study
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("--ideas", type=int, default=120)
-    parser.add_argument("--epochs", type=int, default=3)
+    parser.add_argument("--ideas", type=int, default=100)
+    parser.add_argument("--epochs", type=int, default=11)
     arguments = parser.parse_args()
     lines = (data_folder() / "sctt" / "train.csv").read_text(encoding="utf-8").splitlines(keepends=True)
     with tempfile.TemporaryDirectory() as folder:

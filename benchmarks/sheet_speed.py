@@ -13,12 +13,14 @@ from pathlib import Path
 from benchmarks import composed, ocr_models
 from benchmarks.common import whole_command
 
-#: PaddleOCR's defaults detect at the scan's full size, which is too slow to time on every page.
-PAGES_AT_FULL_SIZE = 20
+#: Bare PaddleOCR takes the same time for each page, so it is timed on every fifth. Its defaults detect at the
+#: scan's full size, which is slower still, and timed on every fiftieth.
+EVERY, EVERY_AT_FULL_SIZE = 5, 50
 
 
 def bare_paddleocr(models, threads):
     os.environ["PADDLE_PDX_DISABLE_MODEL_SOURCE_CHECK"] = "True"
+    os.environ["ORT_DISABLE_TELEMETRY"] = "1"
     from paddleocr import PaddleOCR
 
     return PaddleOCR(
@@ -62,9 +64,9 @@ def main(models, scratch):
     for name, each in (
         (
             "detecting at 960 px",
-            seconds_a_page(ocr, files, text_det_limit_type="max", text_det_limit_side_len=960),
+            seconds_a_page(ocr, files[::EVERY], text_det_limit_type="max", text_det_limit_side_len=960),
         ),
-        (f"as it comes, from {PAGES_AT_FULL_SIZE} pages", seconds_a_page(ocr, files[:PAGES_AT_FULL_SIZE])),
+        ("as it comes", seconds_a_page(ocr, files[::EVERY_AT_FULL_SIZE])),
     ):
         print(f"Bare PaddleOCR, {name}: {each * len(files):.0f} s. Ratio: {seconds / each / len(files):.2f}")
 
