@@ -12,9 +12,10 @@ import pyarrow.compute as pc
 from ideameter.records import schemas
 from ideameter.records.errors import FieldError, InputError
 from ideameter.records.students import Row, student_key
-from ideameter.report.ordering import natural, sort_rows
+from ideameter.report.ordering import natural
 from ideameter.review import log
 from ideameter.review.decisions import Choice, ConceptChanges, Decision, Outcome, standing
+from ideameter.review.doubts import SURE, by_doubt, mask
 from ideameter.runs.run import Run
 from ideameter.scoring.catalogue import Catalogue, CodebookKey
 from ideameter.scoring.naming import folded, shortened
@@ -22,9 +23,6 @@ from ideameter.scoring.naming import folded, shortened
 View = Literal["open", "decided", "all"]
 
 PAGE = 50
-#: The share of predicted ratings whose intervals count as wide.
-_WIDE = 0.02
-_UNREAD, _UNKNOWN_DRAWING, _MISREAD, _FLAGGED, _UNSURE, _SURE = range(6)
 _EXAMPLES = 3
 
 
@@ -35,7 +33,7 @@ class ConflictError(InputError):
 class Desk:
     def __init__(self, run: Run, reviewer: str) -> None:
         self.run, self.reviewer = run, reviewer
-        self._ideas = _by_doubt(run.table("ideas"))
+        self._ideas = by_doubt(run.table("ideas"))
         self._ids = self._ideas["idea_id"].combine_chunks()
         self._concepts: dict[CodebookKey, dict[str, Row]] = defaultdict(dict)
         for row in run.concepts().to_pylist():
@@ -76,11 +74,11 @@ class Desk:
         chosen = self._in_view(view)
         for name, value in (("school", school), ("item", item)):
             if value:
-                chosen &= _mask(pc.equal(self._ideas[name], value))
+                chosen &= mask(pc.equal(self._ideas[name], value))
         if student:
             ids = self._ideas["student_id"]
-            exact = _mask(pc.equal(ids, student))
-            chosen &= exact if exact.any() else _mask(pc.match_substring(ids, student, ignore_case=True))
+            exact = mask(pc.equal(ids, student))
+            chosen &= exact if exact.any() else mask(pc.match_substring(ids, student, ignore_case=True))
         places = np.flatnonzero(chosen)
         page = places[places >= start][: PAGE + 1]
         return {
@@ -225,8 +223,8 @@ class Desk:
     def _in_view(self, view: View) -> np.ndarray:
         if view == "all":
             return np.ones(len(self._ids), bool)
-        decided = _mask(pc.is_in(self._ids, pa.array(self._decided, pa.string())))
-        return decided if view == "decided" else ~decided & _mask(pc.less(self._ideas["doubt"], _SURE))
+        decided = mask(pc.is_in(self._ids, pa.array(self._decided, pa.string())))
+        return decided if view == "decided" else ~decided & mask(pc.less(self._ideas["doubt"], SURE))
 
     @cached_property
     def _item_scores(self) -> pa.Table:
@@ -243,28 +241,6 @@ class Desk:
             return None
         low, high = pc.min(self._ideas["rated_low"]).as_py(), pc.max(self._ideas["rated_high"]).as_py()
         return float(np.floor(low)), float(np.ceil(high))
-
-
-def _by_doubt(ideas: pa.Table) -> pa.Table:
-    """With `doubt`, which orders the queue, and a reason for wide intervals."""
-    unread, flagged = _mask(pc.equal(ideas["status"], "unreadable")), _mask(ideas["review_reason"].is_valid())
-    drawn, typed = (_mask(pc.equal(ideas["modality"], own)) for own in ("drawn", "typed"))
-    wide = np.zeros(len(ideas), bool)
-    if "rated_low" in ideas.column_names and ideas["rated_low"].null_count < len(ideas):
-        widths = pc.subtract(ideas["rated_high"], ideas["rated_low"]).to_numpy()
-        wide = ~flagged & (widths > np.nanquantile(widths, 1 - _WIDE) + 1e-6)
-        reasons = pc.if_else(
-            wide, "its predicted rating has one of the widest intervals", ideas["review_reason"]
-        )
-        ideas = ideas.set_column(ideas.column_names.index("review_reason"), "review_reason", reasons)
-    cases = [unread & ~drawn, unread, flagged & ~typed, flagged, wide]
-    doubt = np.select(cases, [_UNREAD, _UNKNOWN_DRAWING, _MISREAD, _FLAGGED, _UNSURE], _SURE)
-    order = ("doubt", *schemas.STUDENT_KEY, "item", "position")
-    return sort_rows(ideas.append_column("doubt", pa.array(doubt)), order).combine_chunks()
-
-
-def _mask(condition: pa.Array | pa.ChunkedArray) -> np.ndarray:
-    return np.array(condition.fill_null(False), bool)
 
 
 def _matching(idea: Row, *columns: str) -> pc.Expression:
