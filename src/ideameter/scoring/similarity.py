@@ -8,7 +8,7 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from itertools import chain, repeat
 
 import numpy as np
@@ -38,6 +38,11 @@ class Points:
     meaning: Matrix  # (points, dimensions)
     grams: sparse.csr_array  # (points, vocabulary)
     shift: Matrix  # (points,)
+
+    @cached_property
+    def by_gram(self) -> sparse.csr_array:
+        """Kept, since turning a codebook's matrix takes longer than comparing one idea with it."""
+        return self.grams.T.tocsr()
 
     def means(self, groups: NDArray[np.intp], mentions: Sequence[int]) -> "Points":
         """A point for each group 0, 1, ...: similarity to it is the mean similarity to the group's members."""
@@ -70,16 +75,13 @@ class IdeaSpace:
         along = grams @ mean
         shift = _share_of(mean, along)
         scale = 1 / np.sqrt(1 - 2 * shift * along + shift**2 * (mean @ mean))
-        return Points(
-            meaning / np.linalg.norm(meaning, axis=1, keepdims=True),
-            sparse.diags_array(scale) @ grams,
-            scale * shift,
-        )
+        grams.data *= np.repeat(scale, np.diff(grams.indptr))
+        return Points(meaning / np.linalg.norm(meaning, axis=1, keepdims=True), grams, scale * shift)
 
     def similarity(self, first: Points, second: Points) -> Matrix:
         """Shape (len(first), len(second)), from -1 to 1."""
         mean = self._mean_grams
-        total: Matrix = (first.grams @ second.grams.T).toarray()
+        total: Matrix = (first.grams @ second.by_gram).toarray()
         total -= np.outer(first.grams @ mean - first.shift * (mean @ mean), second.shift)
         total -= np.outer(first.shift, second.grams @ mean)
         total += first.meaning @ second.meaning.T
@@ -95,7 +97,8 @@ class IdeaSpace:
         values = self._weights[columns]
         values /= np.sqrt(np.bincount(rows, values**2))[rows]
         known = columns != unknown
-        return sparse.csr_array((values[known], (rows[known], columns[known])), shape=(len(texts), unknown))
+        starts = np.searchsorted(rows[known], np.arange(len(texts) + 1))
+        return sparse.csr_array((values[known], columns[known], starts), shape=(len(texts), unknown))
 
 
 def _share_of(mean: Matrix, products: Matrix) -> Matrix:
