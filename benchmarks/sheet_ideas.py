@@ -64,6 +64,7 @@ def judge(truth, ideas, meaning):
             and meaning.label(written.caption.text, composed.ITEM),
             "image": max(seen, key=seen.get, default=None),
             "both": found and found.label,
+            "both, or else the likeliest": (found and found.label) or max(seen, key=seen.get, default=None),
         }
         for source, label in labels.items():
             yield f"labels from {source}, all ideas", label == truth.label
