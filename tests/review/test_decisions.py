@@ -17,6 +17,7 @@ from ideameter.review.desk import ConflictError, Desk
 from ideameter.review.log import read_log
 from tests.review.cohort import STUDY, decide, files, idea, score, write_input
 from tests.runs.answers import answers, assert_same_scores, in_order
+from tests.runs.readings import picture
 
 BOOK = ("bicycle", "")
 MODEL = Path(__file__).parents[1] / "stored/format_1/model"
@@ -144,6 +145,7 @@ def test_decisions_are_exported_for_training(run, tmp_path, capsys):
     assert [file.read_text() for file in (tmp_path / "out/sheets/labels").iterdir()] == [
         "0 0.3500 0.8250 0.5000 0.0500\n"
     ]
+    assert [file.read_bytes() for file in (tmp_path / "out/sheets/images").iterdir()] == [picture(250)]
     assert "umbrella" in (tmp_path / "out/sheets/data.yaml").read_text()
 
 

@@ -8,6 +8,7 @@ from PIL import Image
 from ideameter.records.storage import Location
 from ideameter.sheets.batch.card import ReadingCard
 from ideameter.tables.csv_output import write_csv
+from ideameter.tables.files import ink_of
 from ideameter.tables.sheet_ideas import as_read
 
 _EMPTY = dict.fromkeys(("school", "wave", "form", "language", "reason", "review_reason", "label"))
@@ -44,6 +45,7 @@ def write_reading(folder, ideas, faults=(), shade=255):
     write_csv(folder / "pages.csv", pa.Table.from_pylist(pages))
     for image in read:
         (folder / image).write_bytes(picture(shade))
+        (folder / ink_of(image)).write_bytes(picture(250))
     ReadingCard(
         reading_id="r", pages={}, ideas={}, flagged=0, models={"ocr": "abc"}, notes=[], advice=[str(ideas)]
     ).save(folder)

@@ -16,6 +16,7 @@ from ideameter.runs.run import Run
 from ideameter.scoring.naming import OTHER, folded
 from ideameter.tables.columns import study_prompt
 from ideameter.tables.csv_output import write_csv
+from ideameter.tables.files import ink_of
 
 _IDEA = (*schemas.STUDENT_KEY, "item", "prompt", "language", "response")
 
@@ -76,6 +77,7 @@ def _settled_pages(run: Run, shard: pa.Table) -> list[list[Row]]:
         for image, ideas in sorted(pages.items())
         if any(idea["review"] for idea in ideas)
         and all(idea["box"] and not idea["review_reason"] for idea in ideas)
+        and any(idea["drawing_box"] for idea in ideas)
         and run.image(image).exists()
     ]
 
@@ -91,6 +93,7 @@ def _write_pages(run: Run, pages: list[list[Row]], folder: Location) -> None:
                 label = names.setdefault(folded(idea["label"] or OTHER), len(names))
                 edges = (left + right) / 2, (top + bottom) / 2, right - left, bottom - top
                 lines.append(f"{label} {' '.join(f'{edge:.4f}' for edge in edges)}\n")
-        (folder / "images" / f"{stem}.jpg").write_bytes(run.image(ideas[0]["image"]).read_bytes())
+        page, ink = run.image(ideas[0]["image"]), run.image(ink_of(ideas[0]["image"]))
+        (folder / "images" / f"{stem}.jpg").write_bytes((ink if ink.exists() else page).read_bytes())
         (folder / "labels" / f"{stem}.txt").write_bytes("".join(lines).encode())
     (folder / "data.yaml").write_bytes(yaml.safe_dump({"names": list(names)}, allow_unicode=True).encode())

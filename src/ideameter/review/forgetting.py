@@ -28,11 +28,12 @@ from ideameter.scoring.codebook import Codebook
 from ideameter.scoring.norms import CODEBOOKS, Norms
 from ideameter.tables.cells import listed, shown
 from ideameter.tables.columns import clean_label
+from ideameter.tables.files import ink_of
 
 _OURS = re.compile(
     rf"run\.json|scores\.xlsx|report\.html|tables/\w+\.csv|(norms|stages|{REVIEW}|{IMAGES})/.*|(.*/)?\.DS_Store"
     rf"|(ideas|item_scores|student_scores|{PAGE_FAULTS})/part-\d+\.parquet"
-    rf"|{SHEETS}/(ideas\.csv|pages\.csv|sheets\.json|pages/\w+\.jpg)"
+    rf"|{SHEETS}/(ideas\.csv|pages\.csv|sheets\.json|pages/[\w-]+\.jpg)"
 )
 _REMOVED = "(removed)"
 
@@ -103,7 +104,7 @@ class _Forgetting:
         manifest.review.forgotten += 1
         draft.commit(
             self._without_names(manifest, paper),
-            [*rescoring.obsolete, f"{ENCODED}/{OTHER_TEXTS}", *sorted(paper.pictures)],
+            [*rescoring.obsolete, f"{ENCODED}/{OTHER_TEXTS}", *paper.pictures, *map(ink_of, paper.pictures)],
         )
 
         removed = sum((words.removed for words in self._words.values()), Counter[str]())

@@ -20,7 +20,7 @@ from ideameter.runs.run import PAGE_FAULTS, Run
 from ideameter.scoring.norming import Tally
 from ideameter.sheets.batch.card import ReadingCard
 from ideameter.tables.columns import clean_label
-from ideameter.tables.files import PAGE_IMAGES, PAGE_LIST, READ_IDEAS, READING_CARD
+from ideameter.tables.files import PAGE_IMAGES, PAGE_LIST, READ_IDEAS, READING_CARD, ink_of
 from ideameter.tables.grid import open_grid
 from ideameter.tables.responses import open_input
 
@@ -116,6 +116,8 @@ class PageKeeper:
         # Two schools' readings may give their pictures the same names.
         path = f"{IMAGES}/{self._file}-{match[1]}"
         (self._plan.folder / path).write_bytes((self._reading / match[0]).read_bytes())
+        if (ink := self._reading / ink_of(match[0])).exists():
+            (self._plan.folder / ink_of(path)).write_bytes(ink.read_bytes())
         return path
 
 

@@ -45,6 +45,8 @@ class PageReading:
     ink_print: str = ""
     #: The upright page as JPEG.
     picture: bytes = b""
+    #: The same without its print, where it has print and drawings: reviewed drawings are trained on from this.
+    ink: bytes = b""
 
 
 class PageReader:
@@ -92,6 +94,8 @@ class PageReader:
         for box in (*header, *(idea.box for idea in ideas if idea.reason == PERSONAL)):
             box.crop(gray, 4)[:] = 255
         rows = [_row(idea, ink) for idea in ideas]
+        if page.printed is not None and any(idea.drawing or idea.status == "unreadable" for idea in ideas):
+            reading = replace(reading, ink=_picture(ink | cv2.compare(gray, 255, cv2.CMP_EQ)))
         return replace(
             reading, lost_code=lost_code, ideas=rows, ink_print=ink_print(ink), picture=_picture(gray)
         )

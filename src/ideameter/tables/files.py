@@ -18,6 +18,11 @@ _AUGMENTED_CARD = "augmented.json"
 _log = logging.getLogger(__name__)
 
 
+def ink_of(image: str) -> str:
+    """The picture of a page without its print. Only printed pages with drawings have one."""
+    return f"{image.removesuffix('.jpg')}-ink.jpg"
+
+
 def list_inputs(places: Sequence[Place], study_files: Collection[str] = ()) -> dict[str, Location]:
     """Each input under a name of its own. The Parquet files of a folder are one input, the folder."""
     if not places:

@@ -9,7 +9,7 @@ from ideameter.records.text import digest
 from ideameter.sheets.batch.card import ReadingCard
 from ideameter.sheets.codes import SheetId
 from ideameter.sheets.reader import PageReading
-from ideameter.tables.files import PAGE_IMAGES
+from ideameter.tables.files import PAGE_IMAGES, ink_of
 
 _WORK = ".unfinished"
 
@@ -66,7 +66,9 @@ class ReadingFolder:
     def save(self, page: ScanPage, reading: PageReading) -> None:
         if reading.picture:
             (self.folder / page.image).write_bytes(reading.picture)
-        content = {name: value for name, value in asdict(reading).items() if name != "picture"}
+        if reading.ink:
+            (self.folder / ink_of(page.image)).write_bytes(reading.ink)
+        content = {name: value for name, value in asdict(reading).items() if not isinstance(value, bytes)}
         (self._work / f"{page.key}.json").write_json(content, indent=None)
 
     def is_read(self, page: ScanPage) -> bool:
@@ -77,7 +79,7 @@ class ReadingFolder:
         return True
 
     def load(self, page: ScanPage) -> PageReading:
-        """Without its picture."""
+        """Without its pictures."""
         content = (self._work / f"{page.key}.json").read_json()
         return PageReading(**content | {"sheet": content["sheet"] and SheetId(*content["sheet"])})
 
