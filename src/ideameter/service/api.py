@@ -32,6 +32,8 @@ class Replica(Protocol):
     async def read(self, content: bytes, owner: Row) -> tuple[list[Row], list[Row]]:
         """A file's ideas and pages."""
 
+    async def require_reader(self) -> None: ...
+
     def observe(self, route: str, status: int, seconds: float) -> None: ...
 
     async def metrics(self) -> str: ...
@@ -126,9 +128,15 @@ async def items(request: Request) -> contract.Offer:
 
 
 @routes.get("/healthz")
-@routes.get("/readyz")
 async def health() -> dict[str, str]:
-    """A replica answers only once its models are warm."""
+    """A scoring replica answers only once its models are warm."""
+    return {"status": "ok"}
+
+
+@routes.get("/readyz", responses=_ERRORS)
+async def readiness(request: Request) -> dict[str, str]:
+    """The reader of scans is warm too."""
+    await request.app.state.replica.require_reader()
     return {"status": "ok"}
 
 

@@ -42,6 +42,7 @@ class Scorer:
         _use_one_thread()
         self.backend = Backend(settings)
         self._reader, self._meter = reader, meter
+        self._has_reader = False
         self._observed: list[Observation] = []
         self._reporting: asyncio.Task | None = None
 
@@ -62,6 +63,15 @@ class Scorer:
         if isinstance(outcome, InputError):
             raise outcome
         return outcome
+
+    async def require_reader(self) -> None:
+        """Asked until it has answered once, since a busy reader must not make typed answers unready."""
+        if self._reader and not self._has_reader:
+            try:
+                async with asyncio.timeout(5):
+                    self._has_reader = await self._reader.is_warm.remote()
+            except (TimeoutError, *_UNAVAILABLE):
+                raise BusyError from None
 
     def observe(self, route: str, status: int, seconds: float) -> None:
         self._observed.append((route, status, seconds))
@@ -93,6 +103,9 @@ class Reader:
         self._reader = UploadReader(settings)
         # A client that leaves frees its place while its page is still read, and PDFium takes one caller at a time.
         self._thread = ThreadPoolExecutor(1)
+
+    async def is_warm(self) -> bool:
+        return True
 
     async def __call__(self, content: bytes, owner: Row) -> tuple[list[Row], list[Row]] | InputError:
         """A user's mistake travels as data: raised here, Ray would log it."""
