@@ -3,7 +3,7 @@
     IDEAMETER_DATA=... python -m benchmarks.online RUN [--model MODEL] [--students N] [PART ...]
 
 RUN is a run of the SCTT cohort (`ideameter score sctt/cohort.csv -o RUN`). Each request holds one answer, except
-in `same`, where it holds one student's. Timed answers get a number appended, so that none is in the norms.
+in `same` and `students`, where it holds one student's. Timed answers get a number appended, so that none is in the norms.
 """
 
 import argparse
@@ -26,7 +26,7 @@ import uvloop
 import ideameter
 from benchmarks.common import whole_command
 
-PARTS = ("same", "latency", "clients", "overload", "faults", "contract")
+PARTS = ("same", "latency", "clients", "students", "overload", "faults", "contract")
 CHECKS = "not_a_server_error,status_code_conformance,content_type_conformance,response_schema_conformance"
 
 
@@ -36,8 +36,10 @@ class Bench:
         run = ideameter.Run.open(arguments.run)
         ideas = run.table("ideas").to_pandas()
         chosen = sorted(set(ideas.student_id))[: arguments.students]
-        self.answers = ideas[ideas.student_id.isin(chosen)][["student_id", "item", "text"]].rename(
-            columns={"text": "response"}
+        self.answers = (
+            ideas[ideas.student_id.isin(chosen)][["student_id", "item", "form", "text"]]
+            .fillna("")
+            .rename(columns={"text": "response"})
         )
         self.answers.to_csv(scratch / "answers.csv", index=False)
         options = ["--norms", self.norms, *(part for model in self.models for part in ("--model", model))]
@@ -108,6 +110,21 @@ class Bench:
             f"32 clients: {self.capacity:.0f} answers a second; "
             f"of the batch command {shares[0]}, of its encode stage {shares[1]}"
         )
+
+    async def students(self, seconds=20):
+        cohort = itertools.cycle([own.to_dict("records") for _, own in self.answers.groupby("student_id")])
+        began, answers = time.perf_counter(), []
+
+        async def client():
+            while time.perf_counter() < began + seconds:
+                rows = [row | {"response": f"{row['response']} {len(answers)}"} for row in next(cohort)]
+                status = (await self.post(rows))[0]
+                answers.append(len(rows) * (status == 200))
+                await asyncio.sleep(0 if status == 200 else 1)
+
+        await asyncio.gather(*(client() for _ in range(32)))
+        rate = sum(answers) / (time.perf_counter() - began)
+        print(f"32 clients, a student each: {rate:.0f} answers a second; {rate / self.batch_rates[0]:.0%}")
 
     async def overload(self, seconds=60):
         if not self.capacity:

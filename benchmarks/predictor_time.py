@@ -83,7 +83,7 @@ def searches(design):
 
 def main():
     warnings.simplefilter("ignore")
-    for unlabelled in (UNLABELLED, 0):
+    for unlabelled in map(int, sys.argv[1:] or [UNLABELLED]):
         frame = simulate(260 + unlabelled, unlabelled=unlabelled)[0]
         ours, design = whole_command(frame), design_of(cohort_of(frame))
         start = time.perf_counter()

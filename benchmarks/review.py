@@ -8,7 +8,6 @@ runs from starting the command until Chromium shows the first idea.
 
 import itertools
 import shutil
-import signal
 import subprocess
 import sys
 import tempfile
@@ -66,7 +65,7 @@ def main(source, run, page):
             f"From key to stored, {DECISIONS} decisions: median {1000 * np.median(seconds):.0f} ms, "
             f"longest {1000 * max(seconds):.0f} ms"
         )
-        process.send_signal(signal.SIGINT)
+        process.terminate()
     began = time.perf_counter()
     ideameter.apply_review(run)
     print(f"Applied in {time.perf_counter() - began:.0f} s")
