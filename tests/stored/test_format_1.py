@@ -12,6 +12,7 @@ import pytest
 from benchmarks.local import output, read_csv
 from ideameter import Run, export_codebook
 from ideameter.report.publish import publish
+from ideameter.review.desk import Desk
 from tests.runs.answers import answers
 
 FOLDER = Path(__file__).parent / "format_1"
@@ -43,6 +44,13 @@ def test_a_run_is_published_again(tmp_path):
     publish(run)
     assert len(pd.read_excel(tmp_path / "run/scores.xlsx", "ideas")) == run.manifest.counts.ideas
     assert "Paper sheets" not in (tmp_path / "run/report.html").read_text()
+
+
+def test_a_run_opens_for_review():
+    desk = Desk(Run.open(FOLDER / "run"), "tester")
+    found = desk.find("all")
+    assert found["total"] == desk.run.manifest.counts.ideas
+    assert desk.detail(found["ideas"][0]["idea_id"])["score"]["fluency"] > 0
 
 
 def test_a_model_gives_the_predictions_that_it_gave(score_here):

@@ -1,5 +1,6 @@
 """Middleware for Serve's proxy, which buffers bodies without limit and refuses in plain text."""
 
+import time
 from dataclasses import dataclass
 
 from starlette.datastructures import Headers
@@ -26,31 +27,46 @@ def middleware() -> list[Middleware]:
 
 @dataclass
 class _Busy:
-    """A full queue, a lost replica and an application that is still starting all become one JSON 503."""
+    """A full queue, a lost replica and an application that is still starting all become one JSON 503.
+
+    Serve takes milliseconds to refuse a request, so once it has, the same load is refused here for a second.
+    """
 
     app: ASGIApp
     held: int = 0
+    open: int = 0
+    full_at: int = 0
+    full_until: float = 0
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http" or scope["path"].startswith("/-/"):
             return await self.app(scope, receive, send)
+        limit, headers = limits.body_bytes(scope["path"]), Headers(scope=scope)
+        stated = limit if "transfer-encoding" in headers else int(headers.get("content-length", 0))
+        size = _REQUEST_BYTES + min(stated, limit)
+        is_full = self.open >= self.full_at and time.monotonic() < self.full_until
+        if is_full or self.held + size > _MOST_BYTES or not await self._passed(size, scope, receive, send):
+            await problem_of(BusyError())(scope, receive, send)
+        return None
+
+    async def _passed(self, size: int, scope: Scope, receive: Receive, send: Send) -> bool:
         passed = False
 
         async def unless_refused(message: Message) -> None:
             nonlocal passed
             if message["type"] == "http.response.start":
-                kind = dict(message["headers"]).get(b"content-type", b"")
-                passed = message["status"] < 400 or not kind.startswith(b"text/plain")
+                headers = Headers(scope=message)
+                passed = message["status"] < 400 or not headers.get("content-type", "").startswith(
+                    "text/plain"
+                )
+                if not passed and message["status"] == 503:
+                    self.full_at, self.full_until = self.open, time.monotonic() + 1
             if passed:
                 await send(message)
 
-        limit, headers = limits.body_bytes(scope["path"]), Headers(scope=scope)
-        stated = limit if "transfer-encoding" in headers else int(headers.get("content-length", 0))
-        size = _REQUEST_BYTES + min(stated, limit)
-        self.held += size
+        self.held, self.open = self.held + size, self.open + 1
         try:
-            if self.held <= _MOST_BYTES:
-                await self.app(scope, receive, unless_refused)
+            await self.app(scope, receive, unless_refused)
         finally:
-            self.held -= size
-        return None if passed else await problem_of(BusyError())(scope, receive, send)
+            self.held, self.open = self.held - size, self.open - 1
+        return passed
