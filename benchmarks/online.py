@@ -3,7 +3,8 @@
     IDEAMETER_DATA=... python -m benchmarks.online RUN [--model MODEL] [--students N] [PART ...]
 
 RUN is a run of the SCTT cohort (`ideameter score sctt/cohort.csv -o RUN`). Each request holds one answer, except
-in `same` and `students`, where it holds one student's. Timed answers get a number appended, so that none is in the norms.
+in `same` and `students`, where it holds one student's. Timed answers get a number appended,
+so that none is in the norms.
 """
 
 import argparse
