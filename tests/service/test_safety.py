@@ -3,13 +3,14 @@ from pathlib import Path
 import pytest
 import yaml
 from fastapi import FastAPI
+from fastapi.responses import PlainTextResponse
 from fastapi.testclient import TestClient
 from ray.serve.schema import ServeDeploySchema
 
 from ideameter import InputError
 from ideameter.cli.main import main
 from ideameter.service.deployments import Arguments, build
-from ideameter.service.front import ENVIRONMENT
+from ideameter.service.front import ENVIRONMENT, middleware
 from ideameter.web.guard import Guard, hash_key
 
 KEY = "k" * 20
@@ -59,3 +60,18 @@ def test_a_key_guards_the_data_and_faults_quote_nobody(caplog):
     assert reply.status_code == 500
     assert "ValueError" in logged
     assert "gingerbread" not in reply.text + logged
+
+
+def test_the_proxys_refusals_become_json_and_other_replies_pass():
+    async def proxy(scope, receive, send):
+        await PlainTextResponse("dropped", int(scope["path"][1:]))(scope, receive, send)
+
+    app = proxy
+    for layer in middleware():
+        app = layer.cls(app, *layer.args)
+    client = TestClient(app)
+    for status in (500, 503):
+        reply = client.get(f"/{status}")
+        assert (reply.status_code, reply.headers["Retry-After"], reply.json()["field"]) == (503, "1", None)
+    assert client.get("/200").text == "dropped"
+    assert client.post("/200", content=b" " * (2**20 + 1)).status_code == 413
