@@ -5,7 +5,7 @@ from typing import ClassVar, Literal
 from pydantic import BaseModel
 
 from ideameter.categories.recipe import Recipe
-from ideameter.records.formats import Stored
+from ideameter.records.formats import TrainedCard
 from ideameter.records.manifest import EncoderSpec
 from ideameter.records.text import normalise
 from ideameter.records.training import Preset
@@ -56,17 +56,12 @@ class Trial(BaseModel):
     figures: dict[str, Figures]
 
 
-class CategoryCard(Stored):
-    file_name: ClassVar[str] = "card.json"
+class CategoryCard(TrainedCard):
     remedy: ClassVar[str] = (
         "Give a folder that `ideameter train` wrote; if that was interrupted, repeat the command."
     )
 
     kind: Literal["categories"] = "categories"
-    #: A hash of the data and the settings.
-    job_id: str
-    created: str
-    versions: dict[str, str]
     preset: Preset
     recipe: Recipe
     data: Data

@@ -7,7 +7,7 @@ from pydantic import BaseModel, Field
 from ideameter.originality.intervals import Intervals
 from ideameter.originality.recipe import Recipe
 from ideameter.ratings.irt import RaterModel
-from ideameter.records.formats import Stored
+from ideameter.records.formats import TrainedCard
 from ideameter.records.training import Preset
 
 SPLITS = ("train", "validation", "test")
@@ -64,18 +64,13 @@ class Blend(BaseModel):
     weights: dict[str, float]
 
 
-class ModelCard(Stored):
-    file_name: ClassVar[str] = "card.json"
+class ModelCard(TrainedCard):
     remedy: ClassVar[str] = (
         "Give a folder that `ideameter train` or `tune` wrote; if that was interrupted, repeat the command."
     )
 
     format_version: int = 2
     kind: Literal["originality"] = "originality"
-    #: A hash of the data and the settings.
-    job_id: str
-    created: str
-    versions: dict[str, str]
     preset: Preset
     recipe: Recipe
     data: Data

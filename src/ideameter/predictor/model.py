@@ -16,7 +16,7 @@ from ideameter.predictor.preparation import Preparation
 from ideameter.predictor.questionnaire import Questionnaire
 from ideameter.predictor.variables import Variable
 from ideameter.records.errors import InputError
-from ideameter.records.formats import Stored
+from ideameter.records.formats import TrainedCard
 from ideameter.records.predicting import Predicting
 from ideameter.records.storage import Location, Place
 from ideameter.records.study import Study
@@ -32,17 +32,12 @@ UNSEEN = "a category that the model never saw, taken as no answer"
 FAR = "far outside the answers that the model saw"
 
 
-class PredictorCard(Stored):
-    file_name: ClassVar[str] = "card.json"
+class PredictorCard(TrainedCard):
     remedy: ClassVar[str] = (
         "Give a folder that `ideameter predict fit` wrote; if that was interrupted, repeat the command."
     )
 
     kind: Literal["predictor"] = "predictor"
-    #: A hash of the data and the settings.
-    job_id: str
-    created: str
-    versions: dict[str, str]
     data_note: str | None
     model: Literal["random_forest", "mlp", "xgboost", "lightgbm", "logistic"]
     method: str

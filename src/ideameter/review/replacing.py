@@ -62,20 +62,16 @@ def finish(folder: Location) -> None:
     if (draft / Manifest.file_name).exists():
         from ideameter.report.publish import publish
 
-        for name in [*(draft / _OBSOLETE).read_json(), "tables"]:
-            if Location.of((folder / name).path).path.startswith(f"{folder}/"):
-                _delete(folder / name, only=".csv" if name == "tables" else "")
+        # A table without rows has no file, so publishing alone would leave its old one.
+        tables = [file for file in (folder / "tables").files() if file.name.endswith(".csv")]
+        for file in [*(folder / name for name in (draft / _OBSOLETE).read_json()), *tables]:
+            if Location.of(file.path).path.startswith(f"{folder}/") and not file.is_folder():
+                file.delete()
         for file in (draft / "files").files():
             _move(file, folder / file.path.removeprefix(f"{draft}/files/"))
         publish(Run(folder, Manifest.load(draft)))
         _move(draft / Manifest.file_name, folder / Manifest.file_name)
     draft.delete()
-
-
-def _delete(place: Location, only: str) -> None:
-    for file in place.files() if place.is_folder() else [place]:
-        if file.name.endswith(only):
-            file.delete()
 
 
 def _move(source: Location, target: Location) -> None:

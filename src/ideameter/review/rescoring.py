@@ -8,6 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ideameter.records.errors import InputError
+from ideameter.records.formats import TrainedCard
 from ideameter.records.manifest import Manifest, ReviewRecord
 from ideameter.records.storage import Location, Place
 from ideameter.records.text import normalise
@@ -218,7 +219,7 @@ class Rescoring:
         models = under_norms(
             _rating_model(self._run, self._given_models), self._old, self._run.folder / "norms"
         )
-        return IdeaEncoder(card.encoder, models, card.category_model.items if card.category_model else {})
+        return IdeaEncoder(card.encoder, models, card.classified)
 
 
 def _rating_model(run: Run, given: Sequence[Place]) -> Models:
@@ -227,7 +228,7 @@ def _rating_model(run: Run, given: Sequence[Place]) -> Models:
     if not record:
         return Models()
     nearby = [run.folder.parent / record.name, Location.of(record.name)]
-    for place in [*given, *(folder for folder in nearby if (folder / "card.json").exists())]:
+    for place in [*given, *(folder for folder in nearby if (folder / TrainedCard.file_name).exists())]:
         if (model := open_models([place]).originality) and model.record.sha256 == record.sha256:
             return Models(model)
     raise InputError(

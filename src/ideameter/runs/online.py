@@ -34,9 +34,7 @@ class OnlineScorer:
         self.study = study.model_copy(update={"scoring": card.scoring})
         self.models = under_norms(models, self.norms, norms) if norms else models._replace(categories=None)
         self._folder = norms
-        self.encoder = IdeaEncoder(
-            card.encoder, self.models, card.category_model.items if card.category_model else {}
-        )
+        self.encoder = IdeaEncoder(card.encoder, self.models, card.classified)
         self.versions: Row = {
             "ideameter": __version__,
             "norms": self.norms.id if norms else None,

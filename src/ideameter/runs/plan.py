@@ -49,7 +49,7 @@ def make_plan(request: Request) -> Plan:
         given = Norms.load(request.given_norms)
         notes += _check_against(given, request.given_norms, found)
         prompts = {key: item.prompt for key, item in given.items.items()}
-        classified = given.card.category_model.items if given.card.category_model else {}
+        classified = given.card.classified
     else:
         prompts = _usual_prompts(found, request.study)
         if request.codebook:

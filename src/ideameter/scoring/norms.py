@@ -79,6 +79,11 @@ class NormsCard(Stored):
     #: The SHA-256 of every other file in the folder.
     files: dict[str, str] = {}
 
+    @property
+    def classified(self) -> dict[str, str]:
+        """The items whose categories come from the category model, and its own name for each."""
+        return self.category_model.items if self.category_model else {}
+
 
 @dataclass
 class Norms:

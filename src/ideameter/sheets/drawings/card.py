@@ -5,7 +5,7 @@ from typing import ClassVar, Literal
 from pydantic import BaseModel
 
 from ideameter.categories.card import Method, Trial
-from ideameter.records.formats import Stored
+from ideameter.records.formats import TrainedCard
 from ideameter.records.manifest import EncoderSpec
 from ideameter.selftraining import Round
 
@@ -55,17 +55,12 @@ class Agreement(BaseModel):
     problem: str | None = None
 
 
-class DrawingCard(Stored):
-    file_name: ClassVar[str] = "card.json"
+class DrawingCard(TrainedCard):
     remedy: ClassVar[str] = (
         "Give a folder that `ideameter sheets train` wrote; if that was interrupted, repeat the command."
     )
 
     kind: Literal["drawings"] = "drawings"
-    #: A hash of the data and the settings.
-    job_id: str
-    created: str
-    versions: dict[str, str]
     recipe: Recipe
     #: The training drawings of each label, in the classifier's order.
     labels: dict[str, int]
