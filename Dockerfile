@@ -28,11 +28,11 @@ ARG MODELS=""
 RUN python <<EOF
 import os
 
-from ideameter.encoders.hub import resolve
+from ideameter.encoders.hub import SMALL_ENGLISH, resolve
 from ideameter.records.study import DEFAULT_ENCODER, Study
 from ideameter.sheets.writing.models import find_models
 
-for model in [DEFAULT_ENCODER, *os.environ.get("MODELS", "").split()]:
+for model in [DEFAULT_ENCODER, SMALL_ENGLISH, *os.environ.get("MODELS", "").split()]:
     resolve(*model.split("@"))
 find_models(Study())
 EOF

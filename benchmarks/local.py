@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from ideameter.encoders import hub
+from ideameter.encoders.text import TextEncoder
 from ideameter.records.study import Study
 from ideameter.runs.encoding import IdeaEncoder
 from ideameter.runs.paper import plan_with_scans
@@ -21,9 +22,7 @@ class RememberingEncoder:
     """The real encoder, loaded once, which encodes no text twice."""
 
     def __init__(self):
-        from ideameter.encoders.text import TextEncoder
-
-        self.real = TextEncoder(hub.resolve(Study().encoder.model))
+        self.real = TextEncoder(hub.for_new_norms(Study().encoder))
         self.dimensions = self.real.dimensions
         self.known = {}
 
@@ -50,7 +49,7 @@ class LocalScorer:
         request = make_request(inputs, output or self._new_folder() / "run", Study.load(study), **options)
         plan = plan_with_scans(request, read) if request.unread else make_plan(request)
         with patch.object(IdeaEncoder, "_encoder", self.encoder):
-            return Pipeline(plan, in_turn, publish=lambda run: None).run()
+            return Pipeline(plan, in_turn).run()
 
     def _new_folder(self):
         folder = Path(self._scratch.name, str(next(self._numbers)))

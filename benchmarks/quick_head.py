@@ -10,6 +10,7 @@ import numpy as np
 import pyarrow as pa
 from common import data_folder
 
+from ideameter.encoders.text import open_network
 from ideameter.originality.encoding import LayerEncoder
 from ideameter.originality.examples import load_examples
 from ideameter.originality.kernel import UNSEEN, Ideas, KernelRegression
@@ -36,7 +37,7 @@ def sctt():
     examples = load_examples(*files, Study())
     names = list(examples.data.items)
     recipe = recipe_for(Training(preset="quick"), examples.data.languages, len(examples.train))
-    encoders = [LayerEncoder(spec) for spec in recipe.frozen]
+    encoders = [LayerEncoder(open_network(spec)) for spec in recipe.frozen]
 
     def encoded(table):
         items = np.array([names.index(item) for item in table["item"].to_pylist()])

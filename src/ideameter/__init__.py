@@ -3,12 +3,13 @@
 from importlib import import_module
 from typing import Any
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"
 
 # Imported on first use, so that `--help` and `check` load neither Ray nor torch.
 _PUBLIC = {
     "InputError": "ideameter.records.errors",
     "Run": "ideameter.runs.run",
+    "RunError": "ideameter.records.errors",
     "Study": "ideameter.records.study",
     "apply_predictor": "ideameter.engine.predict",
     "apply_review": "ideameter.review.commands",

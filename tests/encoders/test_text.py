@@ -6,7 +6,8 @@ from sentence_transformers import SentenceTransformer
 
 from ideameter import InputError, Study
 from ideameter.encoders import hub
-from ideameter.encoders.text import length_batches
+from ideameter.encoders.text import TextEncoder
+from ideameter.encoders.tokens import length_batches
 
 TEXTS = ["the sun shines into the room", "die heizung läuft", "太阳", "a much longer answer " * 12]
 
@@ -14,12 +15,16 @@ TEXTS = ["the sun shines into the room", "die heizung läuft", "太阳", "a much
 def test_vectors_are_those_of_sentence_transformers(score_here):
     spec = hub.resolve(Study().encoder.model)
     reference = SentenceTransformer(spec.model, revision=spec.revision, device="cpu")
-    expected = reference.encode(score_here.encoder.real.recased(TEXTS), normalize_embeddings=True)
-    assert score_here.encoder.encode(TEXTS) == pytest.approx(expected, abs=1e-5)
+    exact = TextEncoder(spec)
+    expected = reference.encode(exact.network.splitter.recased(TEXTS), normalize_embeddings=True)
+    assert exact.encode(TEXTS) == pytest.approx(expected, abs=1e-5)
+    assert (score_here.encoder.encode(TEXTS) * expected).sum(1).min() > 0.999
 
 
 def test_words_get_the_capitals_that_the_encoder_knows(score_here):
-    recased = score_here.encoder.real.recased(["die tür zur heizung", "use it as a weapon", "太阳", ""])
+    recased = score_here.encoder.real.network.splitter.recased(
+        ["die tür zur heizung", "use it as a weapon", "太阳", ""]
+    )
     assert recased == ["die Tür zur Heizung", "use it as a weapon", "太阳", ""]
 
 

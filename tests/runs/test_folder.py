@@ -20,9 +20,7 @@ from tests.runs.answers import answers, assert_same_scores
 def run_file(score_here, tmp_path):
     def run(file, executor=in_turn):
         with patch.object(IdeaEncoder, "_encoder", score_here.encoder):
-            return Pipeline(
-                make_plan(make_request([file], tmp_path / "run", Study())), executor, lambda run: None
-            ).run()
+            return Pipeline(make_plan(make_request([file], tmp_path / "run", Study())), executor).run()
 
     return run
 

@@ -8,14 +8,11 @@ from torch import nn
 
 from ideameter.categories.card import KnownItem
 from ideameter.categories.recipe import Recipe
-from ideameter.encoders.text import TextEncoder, length_batches
-from ideameter.originality.encoding import BATCH_TOKENS, Transformer, Window, token_sums
+from ideameter.encoders.network import BATCH_TOKENS
+from ideameter.encoders.pretrained import Transformer, token_sums
+from ideameter.encoders.tokens import Window, length_batches
 
 Weights = dict[str, torch.Tensor]
-
-
-class _Reader(Transformer):
-    recased = TextEncoder.recased
 
 
 class Network(nn.Module):
@@ -27,7 +24,7 @@ class Network(nn.Module):
 
     def __init__(self, recipe: Recipe, items: Mapping[str, KnownItem]) -> None:
         super().__init__()
-        self._reader = _Reader(recipe.encoder)
+        self._reader = Transformer(recipe.encoder)
         self.encoder = self._reader.network.requires_grad_(False)
         #: The item and the category of each column of the logits.
         self.classes = [(item, category) for item, known in items.items() for category in known.categories]
@@ -51,7 +48,8 @@ class Network(nn.Module):
 
     def tokens(self, texts: Sequence[str]) -> list[Window]:
         """Of normalised texts. One window's worth tells an idea's category."""
-        return [own[0] for own in self._reader.windows(self._reader.recased(texts))]  # type: ignore[misc]
+        splitter = self._reader.splitter
+        return [own[0] for own in splitter.by_text(splitter.recased(texts))]
 
     def batches(self, windows: Sequence[Window]) -> Iterator[list[int]]:
         return length_batches([len(window) for window in windows], BATCH_TOKENS[self.device.type])

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from importlib import import_module
 
 from ideameter import __version__
-from ideameter.records.errors import InputError
+from ideameter.records.errors import InputError, RunError, storage_failure
 
 # Each module has `register(commands)`, and imports nothing heavy until its command runs.
 _MODULES = (
@@ -55,5 +55,9 @@ def main(argv: Sequence[str] | None = None) -> int:
     except BrokenPipeError:
         # The reader has gone, as with `| head`; without this, Python fails again when it flushes at exit.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 1
+    except (RunError, OSError) as error:
+        cause = storage_failure(error) if isinstance(error, OSError) else error
+        print(f"ideameter: {cause} Repeat the command to continue.", file=sys.stderr)
         return 1
     return 0

@@ -52,6 +52,18 @@ def _add_shared(parser: argparse.ArgumentParser, presets: tuple[str, ...]) -> No
         help="ideas for the final figures; default: a fifth of FILE, unless --validation is given",
     )
     parser.add_argument("--preset", choices=presets, help="default: standard")
+    parser.add_argument(
+        "--accelerate",
+        choices=("none", "int8", "distil"),
+        help="speed-ups to try; default: distil for the preset standard, and int8 for others",
+    )
+    parser.add_argument(
+        "--unrated",
+        action="append",
+        default=[],
+        metavar="FILE",
+        help="a table of answers, or a run, for the distilled student to learn from; may be repeated",
+    )
     parser.add_argument("--encoder", metavar="NAME", help="a Hugging Face model or a local folder")
     parser.add_argument("--seed", type=int, metavar="N", help="decides the split and the batches; default: 0")
 
@@ -84,4 +96,7 @@ def _summarise(card: "ModelCard | CategoryCard", output: str) -> None:
                 f"{split.capitalize()}: r = {r} on {figures.n:,} ideas; the 90% intervals cover "
                 f"{figures.coverage:.1%}"
             )
+        for own in card.speedups[1:]:
+            gain = own.ideas_per_second / card.speedups[0].ideas_per_second
+            print(f"Speed-up {own.name}: {gain:.1f} times as fast{', and kept' if own.kept else ''}")
     print(f"Model: {output} (its data, settings and limits are in card.html)")

@@ -1,11 +1,23 @@
 """Running a network well on the hardware at hand."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+
 import torch
 from torch import nn
 
 
 def best_device() -> torch.device:
     return torch.device("cuda" if torch.cuda.is_available() else "cpu")
+
+
+@contextmanager
+def memory_guard() -> Iterator[None]:
+    """A full GPU raises `MemoryError`, which code without torch can catch."""
+    try:
+        yield
+    except torch.OutOfMemoryError as error:
+        raise MemoryError(str(error)) from None
 
 
 def has_fast_bfloat16(device: torch.device) -> bool:

@@ -7,15 +7,20 @@ from pathlib import Path
 from huggingface_hub import constants, snapshot_download
 from huggingface_hub.errors import HfHubHTTPError, HFValidationError
 
+from ideameter.encoders.integer.weights import is_supported
 from ideameter.records.errors import InputError
 from ideameter.records.manifest import EncoderSpec
 from ideameter.records.storage import Location
-from ideameter.records.study import DEFAULT_ENCODER
+from ideameter.records.study import DEFAULT_ENCODER, Encoder
 
 log = logging.getLogger(__name__)
 
-# The thresholds of the scoring rules were measured with this commit.
-_TESTED_REVISIONS = {DEFAULT_ENCODER: "e8f8c211226b894fcb81acc59f3b34ba3efd5f42"}
+SMALL_ENGLISH = "sentence-transformers/all-MiniLM-L6-v2"
+# The thresholds of the scoring rules, and the students' accuracy, were measured with these commits.
+_TESTED_REVISIONS = {
+    DEFAULT_ENCODER: "e8f8c211226b894fcb81acc59f3b34ba3efd5f42",
+    SMALL_ENGLISH: "1110a243fdf4706b3f48f1d95db1a4f5529b4d41",
+}
 # Weights only as safetensors: the other formats are pickles.
 _FILES = [
     "config.json",
@@ -36,6 +41,25 @@ def resolve(model: str, revision: str | None = None) -> EncoderSpec:
         _require_weights(Path(folder.path), model)
         return EncoderSpec(model=folder.path, revision=folder.sha256())
     return EncoderSpec(model=model, revision=_snapshot(model, revision or _TESTED_REVISIONS.get(model)).name)
+
+
+def for_new_norms(settings: Encoder) -> EncoderSpec:
+    """In int8 where its accuracy is known to hold, or where the study asks for it."""
+    spec = resolve(settings.model, settings.revision)
+    is_measured = spec.model == DEFAULT_ENCODER and spec.revision == _TESTED_REVISIONS[DEFAULT_ENCODER]
+    if (settings.precision or ("int8" if is_measured else "float32")) == "float32":
+        return spec
+    if not (rounded := in_int8(spec)):
+        raise InputError(
+            f"{spec.model}: int8 takes BERT, RoBERTa, XLM-R and MPNet models with a tokenizer.json and one "
+            "model.safetensors. Leave encoder.precision out of the study."
+        )
+    return rounded
+
+
+def in_int8(spec: EncoderSpec) -> EncoderSpec | None:
+    """None for a network that has no 8-bit form."""
+    return spec.model_copy(update={"precision": "int8"}) if is_supported(model_folder(spec)) else None
 
 
 def model_folder(spec: EncoderSpec) -> Path:

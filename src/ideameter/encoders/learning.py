@@ -32,6 +32,18 @@ class Team:
             distributed.all_reduce(values)
         return values
 
+    def start_alike(self, network: nn.Module) -> None:
+        for parameter in network.parameters() if self.size > 1 else ():
+            distributed.broadcast(parameter.data, 0)
+
+    def sum_gradients(self, parameters: Sequence[nn.Parameter]) -> None:
+        """Apart from the backward pass, so that one worker may repeat its own without the others."""
+        if self.size > 1:
+            own = [torch.zeros_like(each) if each.grad is None else each.grad for each in parameters]
+            total = self.summed(nn.utils.parameters_to_vector(own)).split([each.numel() for each in own])
+            for parameter, gradient in zip(parameters, total, strict=True):
+                parameter.grad = gradient.view_as(parameter)
+
     def precision(self) -> torch.autocast:
         return torch.autocast(self._device.type, torch.bfloat16, enabled=self.bfloat16)
 

@@ -2,6 +2,7 @@
 
 import json
 import logging
+import time
 import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -9,14 +10,20 @@ from typing import Any
 
 import ray
 from ray.data import ActorPoolStrategy, DataContext
+from ray.exceptions import RayError, RayTaskError
 
+from ideameter.encoders.hardware import use_one_thread
 from ideameter.engine.runtime import cluster_resources
-from ideameter.records.errors import InputError
+from ideameter.records.errors import InputError, RunError, storage_failure
 from ideameter.runs.counting import Step
 from ideameter.scoring.norming import Tally, tally_from_json
 
 # Ray Data would otherwise retry for ever a job that crashes its worker.
-_RETRIES = 3
+_RETRIES = 8
+#: Seconds before each new try of a job whose storage failed.
+_PAUSES = (1, 4)
+#: Most of an actor's time goes to its core, so several share a GPU, as far as a small GPU holds their models.
+_MOST_ON_GPU, _GPU_BYTES = 4, 14 * 2**30
 
 
 def on_ray_data(
@@ -31,31 +38,50 @@ def on_ray_data(
         else:
             results = numbers.map(_run, fn_args=[step], num_cpus=1, max_retries=retries)
         problems = []
-        for result in results.iter_batches(batch_size=None, batch_format="pyarrow", prefetch_batches=0):
-            for row in result.to_pylist():
-                if row["problem"]:
-                    problems.append(row["problem"])
-                else:
-                    yield tally_from_json(json.loads(row["tally"]))
+        for row in _rows(results):
+            if row["failure"]:
+                raise RunError(row["failure"])
+            if row["problem"]:
+                problems.append(row["problem"])
+            else:
+                yield tally_from_json(json.loads(row["tally"]))
     # Raised once no job is still writing, and the same one whichever job ended first.
     if problems:
         raise InputError(min(problems))
 
 
-def _run(row: dict[str, Any], step: Step) -> dict[str, str]:
-    """A user's mistake travels as data: raised here, Ray would print it with a traceback."""
+def _rows(results: ray.data.Dataset) -> Iterator[dict[str, str]]:
     try:
-        return {"tally": json.dumps(list(step(int(row["job"])).items())), "problem": ""}
-    except InputError as error:
-        return {"tally": "", "problem": str(error)}
+        for result in results.iter_batches(batch_size=None, batch_format="pyarrow", prefetch_batches=0):
+            yield from result.to_pylist()
+    except RayTaskError:
+        raise
+    except RayError as error:
+        raise RunError(
+            f"Ray lost a job's worker too often ({type(error).__name__}). Check its memory."
+        ) from error
+
+
+def _run(row: dict[str, Any], step: Step) -> dict[str, str]:
+    """A user's mistake and a machine's failure travel as data: raised here, Ray would print a traceback."""
+    outcome, pauses = dict.fromkeys(("tally", "problem", "failure"), ""), list(_PAUSES)
+    while True:
+        try:
+            return outcome | {"tally": json.dumps(list(step(int(row["job"])).items()))}
+        except InputError as error:
+            return outcome | {"problem": str(error)}
+        except RunError as error:
+            return outcome | {"failure": str(error)}
+        except OSError as error:
+            if not pauses:
+                return outcome | {"failure": storage_failure(error)}
+            time.sleep(pauses.pop(0))
 
 
 class _Actor:
     def __init__(self, step: Step) -> None:
-        import torch
-
         # One thread in each of many actors is faster than many threads in one.
-        torch.set_num_threads(1)
+        use_one_thread()
         self._step = step
 
     def __call__(self, row: dict[str, Any]) -> dict[str, str]:
@@ -63,15 +89,21 @@ class _Actor:
 
 
 def _pool(jobs: int, model_bytes: int, *, use_gpus: bool) -> dict[str, Any]:
-    """An actor for each GPU or, without GPUs, for each core that has the memory for a model."""
-    resources = cluster_resources()
-    gpus = resources.gpus if use_gpus else 0
-    size = max(1, min(jobs, gpus or resources.memory // model_bytes, resources.cpus))
+    """A few actors for each GPU or, without GPUs, one for each core that has the memory for the models."""
+    now, most = cluster_resources(), cluster_resources(fully_grown=True)
+    on_gpu = max(1, min(_MOST_ON_GPU, _GPU_BYTES // model_bytes)) if use_gpus and now.gpus else 0
+    first, last = (
+        max(1, min(jobs, own.cpus, own.memory // model_bytes, on_gpu * own.gpus or jobs))
+        for own in (now, most)
+    )
     return {
-        # Starting from one actor lets a busy shared cluster begin with what is free.
-        "compute": ActorPoolStrategy(min_size=1, initial_size=size, max_size=size),
+        # Starting from one actor lets a busy shared cluster begin with what is free. With one job each, none
+        # loses a try when another crashes; but Ray grows a pool only where jobs wait in its actors.
+        "compute": ActorPoolStrategy(
+            min_size=1, initial_size=first, max_size=last, max_tasks_in_flight_per_actor=1 + (last > first)
+        ),
         "num_cpus": 1,
-        "num_gpus": 1 if gpus else 0,
+        "num_gpus": on_gpu and 100 // on_gpu / 100,
     }
 
 
@@ -83,7 +115,7 @@ def quiet_data() -> Iterator[None]:
     context.print_on_execution_start = False
     logger = logging.getLogger("ray.data")
     level = logger.level
-    logger.setLevel(logging.ERROR)
+    logger.setLevel(logging.CRITICAL)
     try:
         with DataContext.current(context), warnings.catch_warnings():
             # This Ray offers no other way to bound retries.

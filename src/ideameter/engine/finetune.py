@@ -119,11 +119,7 @@ def finetune(
 
 def _work(given: tuple[Finetuning, Examples], teller: Teller) -> None:
     is_first = ray.train.get_context().get_world_rank() == 0
-    tuner = Finetuner(
-        *given,
-        ray.train.torch.get_device(),
-        lambda network: ray.train.torch.prepare_model(network, move_to_device=False),
-    )
+    tuner = Finetuner(*given, ray.train.torch.get_device())
     if checkpoint := ray.train.get_checkpoint():
         with checkpoint.as_directory() as folder:
             tuner.restore(Path(folder))

@@ -1,9 +1,10 @@
-"""The ideas that could be rated, from runs or from tables of responses."""
+"""The ideas that could be rated or taught with, from runs or from tables of responses."""
 
 import logging
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import islice
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -21,10 +22,12 @@ from ideameter.tables.cells import listed
 from ideameter.tables.columns import clean_label, find_columns, holds_ready_ideas, study_prompt
 from ideameter.tables.files import list_inputs
 from ideameter.tables.grid import Grid
-from ideameter.tables.responses import open_inputs
+from ideameter.tables.responses import BATCH_ROWS, open_inputs
 
 log = logging.getLogger(__name__)
 
+#: Of unrated answers, from each place.
+_MOST_READ = 100_000
 _POOL = pa.schema([field for field in IDEAS if field.name not in ("score", "se")])
 _WITH_STATUS = _POOL.append(pa.field("status", pa.string()))
 
@@ -59,6 +62,20 @@ def read_pool(places: Sequence[Place], study: Study, language: str | None) -> pa
     return pool.append_column("idea_code", pa.array(idea_codes(pool)))
 
 
+def read_unrated(places: Sequence[Place], study: Study) -> pa.Table:
+    """A student's material: ok ideas, of which it takes no more than it can use from each place."""
+    columns, parts = ["item", "prompt", "text", "language"], [_WITH_STATUS.empty_table()]
+    for place in map(Location.of, places):
+        files = {} if is_run(place) else list_inputs([place])
+        tables = (_from_table(file, study, source, _MOST_READ) for source, file in files.items())
+        rows = 0
+        for part in _from_run(Run.open(place)) if is_run(place) else tables:
+            parts.append(part)
+            if (rows := rows + len(part)) >= _MOST_READ:
+                break
+    return pa.concat_tables(part.filter(pc.field("status") == "ok").select(columns) for part in parts)
+
+
 def _from_run(run: Run) -> Iterator[pa.Table]:
     settings, wordings = run.manifest.settings, run.manifest.prompts
     for ideas, students in zip(run.shards("ideas"), run.shards("student_scores"), strict=True):
@@ -71,7 +88,7 @@ def _from_run(run: Run) -> Iterator[pa.Table]:
         yield pa.Table.from_pylist(rows, _WITH_STATUS)
 
 
-def _from_table(file: Location, study: Study, source: str) -> pa.Table:
+def _from_table(file: Location, study: Study, source: str, most: int | None = None) -> pa.Table:
     """Split and checked as `score` does it, so that raters meet the ideas that a model will."""
     grid, study = open_table(file, study, source)
     # Items that a student lacks hold nothing to rate.
@@ -79,8 +96,10 @@ def _from_table(file: Location, study: Study, source: str) -> pa.Table:
     study = study.model_copy(update={"items": items})
     roles = find_columns(grid, study.columns)
     if "response" in roles and not _names_students(grid, roles):
-        return _from_list(grid, roles, study)
+        return _from_list(grid, roles, study, most)
     batches = replace(open_inputs([file], study)[0], source=source).batches()
+    if most:
+        batches = islice(batches, -(-most // BATCH_ROWS))
     ideas = prepare_ideas(pa.Table.from_batches(batches, schemas.RESPONSES), study)
     return ideas.sort_by("source_row")
 
@@ -91,9 +110,9 @@ def _names_students(grid: Grid, roles: dict[str, int]) -> bool:
     return all(cells[roles["student_id"]].strip() for _, cells in grid.rows())
 
 
-def _from_list(grid: Grid, roles: dict[str, int], study: Study) -> pa.Table:
+def _from_list(grid: Grid, roles: dict[str, int], study: Study, most: int | None) -> pa.Table:
     """Rating needs neither students nor items, so each row stands alone."""
-    rows = {row: describe(grid, row, cells, roles, study) for row, cells in grid.rows()}
+    rows = {row: describe(grid, row, cells, roles, study) for row, cells in islice(grid.rows(), most)}
     modality = "typed" if holds_ready_ideas(grid) else None
     responses = [
         idea

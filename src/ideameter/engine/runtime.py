@@ -6,22 +6,25 @@ stays on loopback, contacts nobody, and leaves no files behind.
 
 import logging
 import os
-import runpy
 import secrets
 import site
 import tempfile
+import time
 from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
-from importlib.metadata import distribution
 from pathlib import Path
 from unittest.mock import patch
 
 import ray
 from ray._private import ray_constants
+from ray._private.state import state
 from ray._raylet import AuthenticationTokenLoader  # type: ignore[attr-defined]
 
+from ideameter.encoders.hardware import torch_is_built_for_gpus
 from ideameter.records.errors import InputError
+
+log = logging.getLogger(__name__)
 
 # Stages pass file names, not data, so the object store needs far less than Ray's 30% of memory.
 _OBJECT_STORE_BYTES = 512 * 2**20
@@ -50,9 +53,18 @@ class Resources:
     memory: int
 
 
-def cluster_resources() -> Resources:
-    """What the cluster has now. Pools are sized from this, so that they never starve each other."""
-    found = ray.cluster_resources()
+def cluster_resources(*, fully_grown: bool = False) -> Resources:
+    """What the cluster has now, or may have once its autoscaler has added every node that it may.
+
+    Pools are sized from this, so that they never starve each other.
+    """
+    workers = [node["Resources"] for node in ray.nodes() if node["Alive"] and node["Resources"].get("CPU")]
+    found = {name: sum(own.get(name, 0) for own in workers) for name in ("CPU", "GPU", "memory")}
+    if fully_grown:
+        most = state.get_max_resources_from_cluster_config() or {}
+        # Ray knows the memory of nodes only once they run.
+        growth = max(1, most.get("CPU", 0) / max(found["CPU"], 1))
+        found = {name: max(growth * amount, most.get(name, 0)) for name, amount in found.items()}
     return Resources(
         cpus=max(1, int(found.get("CPU", 0))),
         gpus=int(found.get("GPU", 0)),
@@ -86,6 +98,11 @@ def _join(address: str, stack: ExitStack) -> None:
             f"Cannot join the Ray cluster at {address} ({error}). Check --address, RAY_ADDRESS and the "
             "cluster's token, or give no address to run on this machine."
         ) from error
+    # A head that runs no tasks may be ready before its workers, whose kind decides how pools are made.
+    if not ray.cluster_resources().get("CPU"):
+        log.info("Waiting for the cluster's first worker")
+        while not ray.cluster_resources().get("CPU"):
+            time.sleep(1)
 
 
 def _start(stack: ExitStack) -> None:
@@ -111,7 +128,8 @@ def _start(stack: ExitStack) -> None:
         ray.init(
             address="local",
             num_cpus=_pinned_cpus(),
-            num_gpus=None if _torch_can_use_gpus() else 0,
+            # Ray counts GPUs without asking torch.
+            num_gpus=None if torch_is_built_for_gpus() else 0,
             include_dashboard=False,
             object_store_memory=_OBJECT_STORE_BYTES,
             logging_level=logging.ERROR,
@@ -125,12 +143,6 @@ def _pinned_cpus() -> int | None:
     """The cores that `taskset` or a batch scheduler allows. Ray itself only sees container limits."""
     allowed = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else None
     return allowed if allowed != os.cpu_count() else None
-
-
-def _torch_can_use_gpus() -> bool:
-    """Ray counts GPUs without asking torch. Its version file tells, without the seconds of importing it."""
-    build = runpy.run_path(str(distribution("torch").locate_file("torch/version.py")))
-    return bool(build["cuda"] or build["hip"])
 
 
 @contextmanager

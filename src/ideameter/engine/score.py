@@ -1,12 +1,14 @@
 """Scoring a cohort."""
 
 import logging
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
 
 import ideameter
+from ideameter.records.lock import locked
 from ideameter.records.storage import Place, as_list
 from ideameter.records.study import Study, StudySource
-from ideameter.report.publish import publish
+from ideameter.report.publish import WRITERS
+from ideameter.runs.counting import Step
 from ideameter.runs.folder import RunFolder
 from ideameter.runs.paper import plan_with_scans, require_as_read
 from ideameter.runs.pipeline import Pipeline
@@ -14,6 +16,7 @@ from ideameter.runs.plan import make_plan
 from ideameter.runs.request import Request, make_request
 from ideameter.runs.run import Run
 from ideameter.runs.survey import survey
+from ideameter.scoring.norming import Tally
 from ideameter.sheets.extra import require_ocr
 
 log = logging.getLogger(__name__)
@@ -34,23 +37,26 @@ def score(
     `norms` puts the scores on an earlier run's scale, and `codebook` names a written or edited codebook.
     `models` takes one of each kind: for rated originality, for categories and for drawings.
     Repeating a call continues an interrupted run, or returns the finished one.
-    Raises `InputError` where the input is at fault.
+    Raises `InputError` where the input is at fault, and `RunError` or `OSError` where the machines are.
     """
     request = make_request(
         as_list(inputs), output, Study.load(study), norms=norms, codebook=codebook, models=as_list(models)
     )
-    run = RunFolder(request.folder, request.run_id).finished_run()
-    if run:
+    store = RunFolder(request.folder, request.run_id)
+    if run := store.finished_run():
         require_as_read(run)
+        store.tidy()
         log.info("This input is already scored with these settings.")
     else:
-        run = _run(request, address)
+        with locked(request.folder) as require_held:
+            # Another command may have begun or ended a run since that look.
+            run = store.finished_run() or _run(request, address, require_held)
     for note in run.manifest.notes:
         log.warning("Note: %s", note)
     return run
 
 
-def _run(request: Request, address: str | None) -> Run:
+def _run(request: Request, address: str | None, require_held: Callable[[], None]) -> Run:
     plan = None if request.unread else make_plan(request)
     if request.unread:
         require_ocr()
@@ -60,5 +66,10 @@ def _run(request: Request, address: str | None) -> Run:
     from ideameter.engine.data import on_ray_data
     from ideameter.engine.runtime import ray_session
 
+    def executor(step: Step, jobs: Sequence[int], *, model_bytes: int) -> Iterator[Tally]:
+        for tally in on_ray_data(step, jobs, model_bytes=model_bytes):
+            require_held()
+            yield tally
+
     with ray_session(address):
-        return Pipeline(plan or plan_with_scans(request, ideameter.read_sheets), on_ray_data, publish).run()
+        return Pipeline(plan or plan_with_scans(request, ideameter.read_sheets), executor, WRITERS).run()

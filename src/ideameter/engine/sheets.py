@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 from ideameter import __version__
 from ideameter.encoders import hub
 from ideameter.records.errors import InputError
+from ideameter.records.lock import locked
 from ideameter.records.progress import progress
 from ideameter.records.storage import Location, Place, as_list
 from ideameter.records.study import Study, StudySource
@@ -65,23 +66,29 @@ def read_sheets(
     if card := store.finished():
         log.info("These scans are already read with these settings.")
         return card
-    store.begin()
-    pages = list(list_pages(files))
-    waiting = [page for page in pages if not store.is_read(page)]
-    try:
-        if waiting:
-            log.info("Reading %s of %s pages", f"{len(waiting):,}", f"{len(pages):,}")
-            _on_ray(
-                PageWork(waiting, store, settings, *used.for_reading), _worker_bytes(used, settings), address
-            )
-        if not any((folder / page.image).exists() for page in pages):
-            problems = dict.fromkeys(str(store.load(page).problem) for page in pages[:_NAMED_FAULTS])
-            raise InputError(f"No page could be opened. {' '.join(problems)}")
-    except InputError:
-        store.abandon()
-        raise
-    card = write_results(store, account(pages, store.load, expected, settings), store.load, hashes)
-    store.finish(card)
+    with locked(folder):
+        # Another command may have begun or ended a reading since that look.
+        if card := store.finished():
+            return card
+        store.begin()
+        pages = list(list_pages(files))
+        waiting = [page for page in pages if not store.is_read(page)]
+        try:
+            if waiting:
+                log.info("Reading %s of %s pages", f"{len(waiting):,}", f"{len(pages):,}")
+                _on_ray(
+                    PageWork(waiting, store, settings, *used.for_reading),
+                    _worker_bytes(used, settings),
+                    address,
+                )
+            if not any((folder / page.image).exists() for page in pages):
+                problems = dict.fromkeys(str(store.load(page).problem) for page in pages[:_NAMED_FAULTS])
+                raise InputError(f"No page could be opened. {' '.join(problems)}")
+        except InputError:
+            store.abandon()
+            raise
+        card = write_results(store, account(pages, store.load, expected, settings), store.load, hashes)
+        store.finish(card)
     for advice in card.advice:
         log.warning("Note: %s", advice)
     return card
@@ -91,7 +98,7 @@ def _scans(places: list[Place], output: Location, study: Study) -> dict[str, Loc
     for place in map(Location.of, places):
         if not place.exists():
             raise InputError(f"{place}: there is no such file or folder. Check the path.")
-    pictures = f"{output / PAGE_IMAGES}/"
+    pictures = f"{(output / PAGE_IMAGES).path}/"
     files = [file for file in find_scans(places, study) if not file.path.startswith(pictures)]
     if not files:
         named = ", ".join(map(str, places[:3]))

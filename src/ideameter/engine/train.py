@@ -1,15 +1,16 @@
 """`train`: from scored, rated or categorised ideas to a model folder."""
 
 import os
+from collections.abc import Sequence
 
 from ideameter.categories.card import CategoryCard
 from ideameter.categories.reading import wants_categories
 from ideameter.engine.train_categories import train_categories
 from ideameter.engine.work import Files, Workshop, prepare, with_training
 from ideameter.originality.card import ModelCard
-from ideameter.records.storage import Place
+from ideameter.records.storage import Place, as_list
 from ideameter.records.study import Study, StudySource
-from ideameter.records.training import Preset, Target
+from ideameter.records.training import Accelerate, Preset, Target
 
 
 def train(
@@ -18,6 +19,8 @@ def train(
     *,
     validation: Place | None = None,
     test: Place | None = None,
+    unrated: Place | Sequence[Place] = (),
+    accelerate: Accelerate | None = None,
     target: Target | None = None,
     preset: Preset | None = None,
     encoder: str | os.PathLike[str] | None = None,
@@ -33,11 +36,13 @@ def train(
 
     It learns originality from scores or ratings, and categories from a file that has only those.
     Settings left at None come from the study's `training` section, or else from the preset. `workers`
-    fine-tune together; by default there is one for each GPU, or else one.
+    fine-tune together; by default there is one for each GPU, or else one. `unrated` names tables of
+    answers, or runs, on which a student learns from the trained model.
     """
     settings = with_training(
         Study.load(study),
         target=target,
+        accelerate=accelerate,
         preset=preset,
         encoder=encoder and os.fspath(encoder),
         learning_rate=learning_rate,
@@ -45,16 +50,17 @@ def train(
         epochs=epochs,
         seed=seed,
     )
-    workshop = Workshop(output)
-    if wants_categories(file, settings):
-        return train_categories(Files(file, validation, test), workshop, settings, workers, address)
-    job = prepare(Files(file, validation, test), settings)
-    if card := workshop.finished(job.id, ModelCard):
-        return card
-    work, finetuned = workshop.start(job.id), None
-    if job.recipe.finetuning:
-        # Imported here, so that the quick preset does not wait for Ray.
-        from ideameter.engine.finetune import finetune
+    files = Files(file, validation, test, as_list(unrated))
+    with Workshop(output) as workshop:
+        if wants_categories(file, settings):
+            return train_categories(files, workshop, settings, workers, address)
+        job = prepare(files, settings)
+        if card := workshop.finished(job.id, ModelCard):
+            return card
+        work, finetuned = workshop.start(job.id), None
+        if job.recipe.finetuning:
+            # Imported here, so that the quick preset does not wait for Ray.
+            from ideameter.engine.finetune import finetune
 
-        finetuned = finetune(job.recipe.finetuning, job.examples, work, workers, address)
-    return workshop.finish(job, finetuned)
+            finetuned = finetune(job.recipe.finetuning, job.examples, work, workers, address)
+        return workshop.finish(job, finetuned, workers, address)

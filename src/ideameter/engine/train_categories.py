@@ -13,8 +13,8 @@ from ideameter.categories.model import Job, write_model
 from ideameter.categories.recipe import recipe_for
 from ideameter.encoders.devices import best_device
 from ideameter.encoders.learning import DivergedError
+from ideameter.encoders.pretrained import Transformer
 from ideameter.engine.work import Files, Workshop
-from ideameter.originality.encoding import Transformer
 from ideameter.records.errors import InputError
 from ideameter.records.storage import Location
 from ideameter.records.study import Study
@@ -32,7 +32,11 @@ _OUTCOME = "outcome.json"
 def train_categories(
     files: Files, workshop: Workshop, study: Study, workers: int | None, address: str | None
 ) -> CategoryCard:
-    examples = load_examples(*files, study)
+    if files.unrated:
+        raise InputError(
+            "--unrated serves models of originality. For categories, add rows with no category to the file."
+        )
+    examples = load_examples(files.train, files.validation, files.test, study)
     data, settings = examples.data, study.training
     sizes = ", ".join(f"{count:,} {name}" for name, count in data.sizes.items())
     log.info("Learning categories. Ideas: %s (split %s)", sizes, data.split)

@@ -47,7 +47,7 @@ def train_sheets(
     `inputs` hold labels in YOLO format or from Label Studio, and their images. Scans among them that have no
     labels are pseudo-labelled. `model` is a category model, which serves the report alone.
     """
-    require_extra("onnx", "onnxruntime", "paddleocr", "ultralytics")
+    require_extra("paddleocr", "ultralytics")
     from ideameter.sheets.cleaning import PageCleaner
     from ideameter.sheets.drawings.outcome import Job, Outcome
     from ideameter.sheets.drawings.pages import PageStore, Preparation
@@ -68,16 +68,19 @@ def train_sheets(
     from ideameter.report.drawings import training_page
     from ideameter.sheets.drawings.publishing import write_model
 
-    work = workshop.start(job_id)
-    store, is_trained = PageStore(work / "pages"), Outcome.is_in(work)
-    with nullcontext() if is_trained else ray_session(address):
-        job = Job(job_id, recipe, _prepared(Preparation(sources, settings, store), recipe.seed), store, work)
-        log.info("Pages: %s", ", ".join(f"{count:,} {name}" for name, count in job.page_counts().items()))
-        if not is_trained:
-            on_ray_train(_work, job, work, 1, address, steps)
-    log.info("Reading the test pages' captions, for the report")
-    report = write_model(job, workshop.folder, settings, model)
-    workshop.publish(report.card, training_page(report, settings.data_note))
+    with workshop:
+        work = workshop.start(job_id)
+        store, is_trained = PageStore(work / "pages"), Outcome.is_in(work)
+        with nullcontext() if is_trained else ray_session(address):
+            job = Job(
+                job_id, recipe, _prepared(Preparation(sources, settings, store), recipe.seed), store, work
+            )
+            log.info("Pages: %s", ", ".join(f"{count:,} {name}" for name, count in job.page_counts().items()))
+            if not is_trained:
+                on_ray_train(_work, job, work, 1, address, steps)
+        log.info("Reading the test pages' captions, for the report")
+        report = write_model(job, workshop.folder, settings, model)
+        workshop.publish(report.card, training_page(report, settings.data_note))
     return report.card
 
 

@@ -4,6 +4,7 @@ import logging
 import math
 import os
 import time
+from collections.abc import Sequence
 from dataclasses import replace
 from itertools import product
 from typing import Any
@@ -28,9 +29,9 @@ from ideameter.originality.fitting import Finetuned
 from ideameter.originality.recipe import Finetuning, search_space
 from ideameter.originality.trials import SEARCHED, Trial, TrialLog
 from ideameter.records.errors import InputError
-from ideameter.records.storage import Location, Place
+from ideameter.records.storage import Location, Place, as_list
 from ideameter.records.study import Study, StudySource
-from ideameter.records.training import Method, Preset, Search
+from ideameter.records.training import Accelerate, Method, Preset, Search
 from ideameter.report.training import tuning_page
 from ideameter.tables.csv_output import write_csv
 
@@ -49,6 +50,8 @@ def tune(
     *,
     validation: Place | None = None,
     test: Place | None = None,
+    unrated: Place | Sequence[Place] = (),
+    accelerate: Accelerate | None = None,
     preset: Preset | None = None,
     encoder: str | os.PathLike[str] | None = None,
     method: Method | None = None,
@@ -65,6 +68,7 @@ def tune(
     settings = with_training(
         Study.load(study),
         preset=preset,
+        accelerate=accelerate,
         encoder=encoder and os.fspath(encoder),
         method=method,
         trials=trials,
@@ -81,28 +85,34 @@ def tune(
             "The preset quick finds its own settings. Run `ideameter train`, or tune another preset."
         )
     space = search_space(settings.training)
-    workshop = Workshop(output)
-    # The budget is no part of the work folder's name, so an interrupted search can be given another.
-    job = prepare(Files(file, validation, test), settings, space.model_dump(exclude={"trials", "minutes"}))
-    budgeted = replace(job, id=f"{job.id}-{space.trials}-{space.minutes}")
-    if card := workshop.finished(budgeted.id, ModelCard):
-        return card
-    assert job.recipe.finetuning
-    record = TrialLog(workshop.start(job.id))
-    _search(job.recipe.finetuning, job.examples, space, record, address)
-    best = record.best()
-    if best is None:
-        raise InputError(
-            "No trial finished an epoch: each diverged or ran out of time. Give a larger budget, or lower "
-            "training.search.learning_rate in the study."
+    with Workshop(output) as workshop:
+        # The budget is no part of the work folder's name, so an interrupted search can be given another.
+        job = prepare(
+            Files(file, validation, test, as_list(unrated)),
+            settings,
+            space.model_dump(exclude={"trials", "minutes"}),
         )
-    log.info("Best: trial %d (%s)", best.number, best.described())
-    write_csv(workshop.folder / TRIALS_FILE, record.table())
-    (workshop.folder / TUNING_PAGE).write_bytes(tuning_page(record, job.examples.data.note).encode())
-    recipe = job.recipe.model_copy(
-        update={"finetuning": job.recipe.finetuning.model_copy(update=best.settings)}
-    )
-    return workshop.finish(replace(budgeted, recipe=recipe), Finetuned(record.best_weights(), best.history))
+        budgeted = replace(job, id=f"{job.id}-{space.trials}-{space.minutes}")
+        if card := workshop.finished(budgeted.id, ModelCard):
+            return card
+        assert job.recipe.finetuning
+        record = TrialLog(workshop.start(job.id))
+        _search(job.recipe.finetuning, job.examples, space, record, address)
+        best = record.best()
+        if best is None:
+            raise InputError(
+                "No trial finished an epoch: each diverged or ran out of time. Give a larger budget, or lower "
+                "training.search.learning_rate in the study."
+            )
+        log.info("Best: trial %d (%s)", best.number, best.described())
+        write_csv(workshop.folder / TRIALS_FILE, record.table())
+        (workshop.folder / TUNING_PAGE).write_bytes(tuning_page(record, job.examples.data.note).encode())
+        recipe = job.recipe.model_copy(
+            update={"finetuning": job.recipe.finetuning.model_copy(update=best.settings)}
+        )
+        return workshop.finish(
+            replace(budgeted, recipe=recipe), Finetuned(record.best_weights(), best.history), None, address
+        )
 
 
 def _search(

@@ -1,20 +1,25 @@
 """A model folder while it is being made."""
 
 import logging
+from collections.abc import Sequence
+from contextlib import ExitStack, suppress
 from statistics import median
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple, Self, TypeVar
 
 from ideameter.categories.card import PSEUDO_LABELS_FILE, SEEN_FILE, WEIGHTS_FILE, CategoryCard
+from ideameter.encoders.pretrained import Transformer
+from ideameter.engine.rating_pool import read_unrated
+from ideameter.originality.acceleration import accelerate
 from ideameter.originality.card import ModelCard
-from ideameter.originality.encoding import Transformer
-from ideameter.originality.examples import load_examples
-from ideameter.originality.fitting import Finetuned, Job, write_model
+from ideameter.originality.examples import Examples, load_examples
+from ideameter.originality.fitting import Finetuned, Job, completed, write_model
 from ideameter.originality.language_model import describe
-from ideameter.originality.recipe import recipe_for
-from ideameter.originality.scorer import BRIEFINGS_FILE, GUARD_FILE, IDEAS_FILE, KERNEL_FILE, NETWORK_FILE
+from ideameter.originality.recipe import Finetuning, acceleration_for, recipe_for
+from ideameter.originality.scorer import MODEL_FILES
 from ideameter.originality.wording import words
 from ideameter.records.errors import InputError
 from ideameter.records.formats import Stored
+from ideameter.records.lock import locked, own_files
 from ideameter.records.storage import Location, Place
 from ideameter.records.study import Study
 from ideameter.records.text import digest
@@ -32,11 +37,7 @@ _MARKER = "README.txt"
 _PARTS = (
     TRIALS_FILE,
     TUNING_PAGE,
-    KERNEL_FILE,
-    GUARD_FILE,
-    BRIEFINGS_FILE,
-    NETWORK_FILE,
-    IDEAS_FILE,
+    *MODEL_FILES,
     WEIGHTS_FILE,
     SEEN_FILE,
     PSEUDO_LABELS_FILE,
@@ -50,11 +51,12 @@ class Files(NamedTuple):
     train: Place
     validation: Place | None
     test: Place | None
+    unrated: Sequence[Place] = ()
 
 
 def prepare(files: Files, study: Study, *purpose: object) -> Job:
     """Read and split the data, and settle the recipe. `purpose` sets a search apart from plain training."""
-    examples = load_examples(*files, study)
+    examples = load_examples(files.train, files.validation, files.test, study)
     data, settings = examples.data, study.training
     sizes = ", ".join(f"{count:,} {name}" for name, count in data.sizes.items())
     log.info("Ideas: %s (split %s; %s repeated texts merged)", sizes, data.split, f"{data.merged:,}")
@@ -67,21 +69,36 @@ def prepare(files: Files, study: Study, *purpose: object) -> Job:
         Transformer(recipe.finetuning.encoder)
     if recipe.language_model:
         describe(recipe.language_model)
-    rows = [table.to_pydict() for table in (examples.train, examples.validation, examples.test)]
-    return Job(
-        digest(rows, settings.preset, recipe.model_dump(), *purpose), settings.preset, recipe, examples
+    acceleration = acceleration_for(settings, recipe, data.languages)
+    if files.unrated and not acceleration.student:
+        raise InputError(
+            "Only a student learns from --unrated, and these settings distil none. Add `--accelerate distil`, or "
+            "leave it out."
+        )
+    unrated = read_unrated(files.unrated, study)
+    rows = [table.to_pydict() for table in (examples.train, examples.validation, examples.test, unrated)]
+    job_id = digest(
+        rows, settings.preset, recipe.model_dump(), acceleration.model_dump(), settings.seed, *purpose
     )
+    return Job(job_id, settings.preset, recipe, examples, acceleration, unrated, settings.seed)
 
 
 class Workshop:
-    """Keeps resume state inside the output folder, until the card is written."""
+    """Keeps resume state inside the output folder, until the card is written. It is a context manager."""
 
     def __init__(self, output: Place) -> None:
         self.folder = Location.of(output)
         self._work = self.folder / _WORK
         ours = self._has_card() or (self.folder.is_folder() and (self._work / _MARKER).exists())
-        if self.folder.exists() and not ours and (not self.folder.is_folder() or self.folder.files()):
+        if self.folder.exists() and not ours and (not self.folder.is_folder() or own_files(self.folder)):
             raise InputError(f"{self.folder}: this holds other files already. Give -o a new or empty folder.")
+        self._held = ExitStack()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._held.close()
 
     def finished(self, job_id: str, kind: type[Card]) -> Card | None:
         """The card, where this very job has been done before."""
@@ -98,14 +115,36 @@ class Workshop:
         return card
 
     def start(self, job_id: str) -> Location:
-        """The job's own work folder, with whatever an interrupted run left in it."""
+        """The job's own work folder, with whatever an interrupted run left in it. No other command can start here."""
+        self._held.enter_context(locked(self.folder))
+        if self._has_card():
+            raise InputError(
+                f"{self.folder}: another command just finished a model here. Give -o a new folder."
+            )
         for name in _PARTS:
             (self.folder / name).delete()
         (self._work / _MARKER).write_bytes(b"Training is unfinished. Repeat the command to continue.\n")
         return self._work / job_id
 
-    def finish(self, job: Job, finetuned: Finetuned | None) -> ModelCard:
-        card = write_model(job, finetuned, self.folder, self._work / job.id)
+    def finish(
+        self, job: Job, finetuned: Finetuned | None, workers: int | None, address: str | None
+    ) -> ModelCard:
+        def train(settings: Finetuning, examples: Examples, work: Location) -> Finetuned:
+            from ideameter.engine.finetune import finetune
+
+            return finetune(settings, examples, work, workers, address)
+
+        work, card = self._work / job.id, None
+        draft = work / f"model-{digest(job.recipe.model_dump(), finetuned and finetuned.history)}"
+        with suppress(InputError):
+            card = ModelCard.load(draft)
+        if card is None:
+            (card := write_model(job, finetuned, draft, work)).save(draft)
+        card, draft = accelerate(job, card, draft, train)
+        for name in MODEL_FILES:
+            if (draft / name).exists():
+                (self.folder / name).write_bytes((draft / name).read_bytes())
+        card = completed(card, self.folder, job.examples.test)
         for name, table in job.examples.splits_made.items():
             write_csv(self.folder / "split" / f"{name}.csv", table)
         self.publish(card, card_page(card))
@@ -117,7 +156,12 @@ class Workshop:
         self._work.delete()
 
     def _has_card(self) -> bool:
-        return self.folder.is_folder() and (self.folder / ModelCard.file_name).exists()
+        """One that a full disk or a kill cut short does not count, as long as the work is there to redo it."""
+        if not self.folder.is_folder() or not (self.folder / ModelCard.file_name).exists():
+            return False
+        with suppress(ValueError):
+            return bool((self.folder / ModelCard.file_name).read_json())
+        return not (self._work / _MARKER).exists()
 
 
 def with_training(study: Study, **given: object) -> Study:

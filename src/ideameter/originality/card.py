@@ -11,6 +11,7 @@ from ideameter.records.formats import TrainedCard
 from ideameter.records.training import Preset
 
 SPLITS = ("train", "validation", "test")
+SpeedupName = Literal["float32", "int8", "student"]
 
 
 class Data(BaseModel):
@@ -64,15 +65,31 @@ class Blend(BaseModel):
     weights: dict[str, float]
 
 
+class Speedup(BaseModel):
+    """One way of running the model, as measured on the validation ideas where it was trained."""
+
+    name: SpeedupName
+    validation_r: float | None
+    #: The r of its predictions with the unaccelerated model's.
+    agreement: float | None
+    ideas_per_second: float
+    kept: bool = False
+
+
 class ModelCard(TrainedCard):
     remedy: ClassVar[str] = (
         "Give a folder that `ideameter train` or `tune` wrote; if that was interrupted, repeat the command."
     )
 
-    format_version: int = 2
+    format_version: int = 3
     kind: Literal["originality"] = "originality"
     preset: Preset
+    #: What scoring runs.
     recipe: Recipe
+    #: The recipe that a student learned from. `history` is the teacher's.
+    teacher: Recipe | None = None
+    #: The unaccelerated model first, if any speed-up was tried.
+    speedups: list[Speedup] = Field(default_factory=list)
     data: Data
     #: Fitted on the training rows alone; None where the files gave scores.
     rating_model: RaterModel | None

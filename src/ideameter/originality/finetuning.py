@@ -10,12 +10,15 @@ import torch
 from torch import nn
 
 from ideameter.encoders.learning import Descent, DivergedError, Team, by_rough_length, shuffled_batches
+from ideameter.encoders.network import BATCH_TOKENS
+from ideameter.encoders.tokens import length_batches
 from ideameter.originality.card import Epoch
 from ideameter.originality.examples import Examples
 from ideameter.originality.familiarity import Familiarity
 from ideameter.originality.metrics import pearson_r
 from ideameter.originality.network import Regressor
 from ideameter.originality.recipe import Finetuning
+from ideameter.originality.tuned import Phrasing
 
 BEST_WEIGHTS = "best.safetensors"
 _STATE = "state.pt"
@@ -26,43 +29,41 @@ MOST_WINDOWS = 4
 
 
 class Finetuner:
-    """With several workers, each has one of these, takes its share of every batch, and decides alike.
+    """With several workers, each has one of these, takes its share of every batch, and decides alike."""
 
-    `wrap` makes a network average its gradients over the workers.
-    """
-
-    def __init__(
-        self,
-        settings: Finetuning,
-        examples: Examples,
-        device: torch.device,
-        wrap: Callable[[nn.Module], nn.Module] = lambda network: network,
-    ) -> None:
+    def __init__(self, settings: Finetuning, examples: Examples, device: torch.device) -> None:
         self.history: list[Epoch] = []
         self._settings, self._device = settings, device
         self._team = Team(device)
         torch.manual_seed(settings.seed)
         familiarity = Familiarity(examples.train, examples.data)
-        network = Regressor(settings, examples.train, familiarity).to(device)
-        self._network, self._wrapped = network, wrap(network)
+        network = self._network = Regressor(settings, len(familiarity.numbers)).to(device)
+        self._team.start_alike(network)
+        #: The most tokens that are read at once. It falls when the device runs out of memory.
+        self._budget = BATCH_TOKENS["cuda"]
         if self._team.bfloat16:
             # Otherwise every step would convert the frozen layers anew. Workers may differ in this, so it
-            # comes after `wrap` has sent them all the first one's weights.
+            # comes after they have all been sent the first one's weights.
             for module in network.modules():
                 if isinstance(module, nn.Linear) and not module.weight.requires_grad:
                     module.bfloat16()
         self._best: dict[str, torch.Tensor] = {}
 
-        (texts, self._items), validation = (
-            network.read(ideas, [familiarity.match(idea).text for idea in ideas.to_pylist()])
+        phrasing = Phrasing(settings.style, examples.train, familiarity)
+        (texts, self._items), (held_out, its_items) = (
+            phrasing.texts(ideas, [familiarity.match(idea).text for idea in ideas.to_pylist()])
             for ideas in (examples.train, examples.validation)
         )
-        self._texts = [own[:MOST_WINDOWS] for own in texts]
+        self._texts = [own[:MOST_WINDOWS] for own in network.splitter.by_text(texts)]
         self._scores = torch.tensor(examples.standardised(examples.train), dtype=torch.float32, device=device)
         errors = examples.train["error"].to_numpy()
         weights = 1 / (1 + errors / errors.mean()) if settings.style == "lean" else np.ones(len(errors))
         self._weights = torch.tensor(weights / weights.mean(), dtype=torch.float32, device=device)
-        self._validation = (*validation, examples.standardised(examples.validation))
+        self._validation = (
+            network.splitter.by_text(held_out),
+            its_items,
+            examples.standardised(examples.validation),
+        )
 
         self.steps_per_epoch = math.ceil(len(texts) / settings.batch_size)
         heads = [*network.head.parameters(), *network.item_heads.parameters()]
@@ -123,21 +124,36 @@ class Finetuner:
         self._network.learning()
         total = torch.zeros((), device=self._device)
         for step, batch in enumerate(self._batches(random), epoch * self.steps_per_epoch):
-            own = batch[self._team.own]
-            # A worker with no share still has to join in averaging the gradients.
-            rows = own if len(own) else batch[:1]
-            with self._team.precision():
-                predictions = self._wrapped([self._texts[row] for row in rows], self._items[rows])
-            squares = (predictions - self._scores[rows]).square() * bool(len(own))
-            ((squares * self._weights[rows]).sum() * self._team.size / len(batch)).backward()
+            total += self._gradients(batch[self._team.own], len(batch))
+            self._team.sum_gradients(self._descent.parameters)
             self._descent.step(step)
-            total += squares.detach().sum()
             on_step(step + 1)
         return float(self._team.summed(total)) / len(self._texts)
 
+    def _gradients(self, rows: np.ndarray, batch_size: int) -> torch.Tensor:
+        """Add up this worker's share, in parts that fit the device. Returns its squared errors' sum."""
+        sizes = [len(self._texts[row]) * len(self._texts[row][0]) for row in rows]
+        while True:
+            parts = list(length_batches(sizes, self._budget))
+            try:
+                squares = [self._backward(rows[sorted(part)], batch_size) for part in parts]
+                return sum(squares, torch.zeros((), device=self._device))
+            except torch.OutOfMemoryError:
+                if len(parts) == len(rows):
+                    raise
+                self._budget = min(self._budget, len(rows) * max(sizes)) // 2
+                self._network.zero_grad(set_to_none=False)
+
+    def _backward(self, rows: np.ndarray, batch_size: int) -> torch.Tensor:
+        with self._team.precision():
+            predictions = self._network([self._texts[row] for row in rows], self._items[rows])
+        squares: torch.Tensor = (predictions - self._scores[rows]).square()
+        ((squares * self._weights[rows]).sum() / batch_size).backward()
+        return squares.detach().sum()
+
     def _batches(self, random: np.random.Generator) -> list[np.ndarray]:
         order = random.permutation(len(self._texts))
-        if self._settings.style == "lean":
+        if self._settings.style != "paper":
             order = by_rough_length([sum(map(len, own)) for own in self._texts], random)
         return shuffled_batches(order, self.steps_per_epoch, random)
 
@@ -145,6 +161,7 @@ class Finetuner:
         texts, items, _ = self._validation
         own = self._team.own
         predictions = np.zeros(len(texts), np.float32)
+        budget = min(self._budget, BATCH_TOKENS[self._device.type])
         with self._team.precision():
-            predictions[own] = self._network.predict(texts[own], items[own])
+            predictions[own] = self._network.predict(texts[own], items[own], budget)
         return self._team.summed(torch.tensor(predictions, device=self._device)).cpu().numpy()

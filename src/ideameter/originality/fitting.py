@@ -13,6 +13,7 @@ from safetensors import SafetensorError
 from scipy.optimize import lsq_linear
 
 from ideameter import __version__
+from ideameter.encoders.text import open_network
 from ideameter.originality import metrics, scorer
 from ideameter.originality.briefing import BRIEFINGS, Briefing, brief
 from ideameter.originality.card import Blend, Epoch, Figures, ModelCard
@@ -21,12 +22,11 @@ from ideameter.originality.examples import Examples
 from ideameter.originality.familiarity import Familiarity, Match
 from ideameter.originality.intervals import Intervals
 from ideameter.originality.kernel import UNSEEN, Ideas, KernelRegression
-from ideameter.originality.language_model import LanguageModel
 from ideameter.originality.limits import limits_of
 from ideameter.originality.metrics import Floats
-from ideameter.originality.network import Regressor
 from ideameter.originality.padding import Guard
-from ideameter.originality.recipe import Recipe
+from ideameter.originality.recipe import Acceleration, Recipe
+from ideameter.originality.tuned import Phrasing, Tuned
 from ideameter.records.manifest import EncoderSpec
 from ideameter.records.progress import progress
 from ideameter.records.storage import Location
@@ -48,6 +48,10 @@ class Job:
     preset: Preset
     recipe: Recipe
     examples: Examples
+    acceleration: Acceleration
+    #: Answers that a student may learn from, with the columns item, prompt, text and language.
+    unrated: pa.Table
+    seed: int
 
 
 @dataclass(frozen=True)
@@ -57,7 +61,7 @@ class Finetuned:
 
 
 def write_model(job: Job, finetuned: Finetuned | None, folder: Location, work: Location) -> ModelCard:
-    """Write all but the card, which the caller saves last. Test ideas serve the card's figures alone."""
+    """Write the unaccelerated model but for its card, which has yet to be completed."""
     examples, data = job.examples, job.examples.data
     familiarity = Familiarity(examples.train, data)
     training_scores, scores = (
@@ -71,21 +75,25 @@ def write_model(job: Job, finetuned: Finetuned | None, folder: Location, work: L
 
     parts, kernel = {}, None
     if job.recipe.frozen:
-        ideas = _encode(job, matches, folder)
+        encoders = [LayerEncoder(open_network(spec, rough=True)) for spec in job.recipe.frozen]
+        ideas = encode_with_guard(encoders, examples, matches, folder)
+        del encoders
         if job.recipe.language_model:
             briefings = _briefings(ideas, familiarity.prompts, training_scores)
             (folder / scorer.BRIEFINGS_FILE).write_bytes(BRIEFINGS.dump_json(briefings, indent=1))
             ideas = _read_briefed(job.recipe.language_model, ideas, briefings, work)
-        kernel = _fit_kernel(ideas, examples.train, examples)
+        kernel = fit_kernel(ideas, examples.train, examples)
         readings = list(ideas.texts)
         parts["kernel"] = kernel.predict(ideas.take(np.arange(first_held_out, len(matches))))
     if finetuned and job.recipe.finetuning:
         log.info("Scoring the validation ideas")
         (folder / scorer.NETWORK_FILE).write_bytes(finetuned.weights)
-        network = Regressor(job.recipe.finetuning, examples.train, familiarity).for_scoring(finetuned.weights)
-        parts["network"] = network.predict(*network.read(examples.validation, readings[first_held_out:]))
-        del network
-    blend, predictions = _fit_blend(parts, scores), _cross_blended(parts, scores)
+        tuned, settings = Tuned(finetuned.weights), job.recipe.finetuning
+        phrasing = Phrasing(settings.style, examples.train, familiarity)
+        texts, items = phrasing.texts(examples.validation, readings[first_held_out:])
+        means = open_network(settings.encoder, tuned.encoder, rough=True).read(texts).means
+        parts["network"] = tuned.scores(means, items)
+    blend, predictions = fit_blend(parts, scores), cross_blended(parts, scores)
 
     # With nothing to go by, an unseen item is known no better than by the mean.
     unfamiliar_errors, unseen_item_r = training_scores, None
@@ -96,11 +104,11 @@ def write_model(job: Job, finetuned: Finetuned | None, folder: Location, work: L
             unfamiliar_errors = training_scores - kernel.item_left_out
             unseen_item_r = _mean_r(ideas.items[:first_held_out], kernel.item_left_out, training_scores)
         if job.recipe.refit:
-            kernel = _fit_kernel(ideas, pa.concat_tables([examples.train, examples.validation]), examples)
+            kernel = fit_kernel(ideas, pa.concat_tables([examples.train, examples.validation]), examples)
         (folder / scorer.KERNEL_FILE).write_bytes(safetensors.numpy.save(kernel.arrays()))
     intervals = Intervals.fit(*calibration, unfamiliar_errors)
 
-    _write_ideas(examples, readings, folder)
+    write_ideas(examples, readings, folder)
     card = ModelCard(
         job_id=job.id,
         created=datetime.now(UTC).isoformat(timespec="seconds"),
@@ -115,25 +123,34 @@ def write_model(job: Job, finetuned: Finetuned | None, folder: Location, work: L
         part_r={name: metrics.pearson_r(own, scores) for name, own in parts.items()},
         unseen_item_r=unseen_item_r,
     )
-    bounds = intervals.around(predictions, np.zeros(len(scores), bool))
+    return with_validation_figures(card, examples, predictions)
+
+
+def with_validation_figures(card: ModelCard, examples: Examples, predictions: Floats) -> ModelCard:
+    """From standardised predictions."""
+    data, bounds = card.data, card.intervals.around(predictions, np.zeros(len(predictions), bool))
     scaled = [
         np.clip(data.score_mean + data.score_sd * own, *data.score_range) for own in (predictions, *bounds)
     ]
-    card.figures = {"validation": _figures(examples.validation, *scaled)}
-    if len(examples.test):
+    return card.model_copy(update={"figures": {"validation": _figures(examples.validation, *scaled)}})
+
+
+def completed(card: ModelCard, folder: Location, test: pa.Table) -> ModelCard:
+    """With its figures for the test ideas, which serve nothing else, and its limits."""
+    if len(test):
         log.info("Scoring the test ideas")
-        predicted = scorer.RatedScorer(folder, card).predict(examples.test)
-        card.figures["test"] = _figures(examples.test, *(own.to_numpy() for own in predicted.columns[:3]))
-    card.limits = limits_of(card)
-    return card
+        predicted = scorer.RatedScorer(folder, card).predict(test)
+        card.figures["test"] = _figures(test, *(own.to_numpy() for own in predicted.columns[:3]))
+    return card.model_copy(update={"limits": limits_of(card)})
 
 
-def _encode(job: Job, matches: list[Match], folder: Location) -> Ideas:
+def encode_with_guard(
+    encoders: list[LayerEncoder], examples: Examples, matches: list[Match], folder: Location
+) -> Ideas:
     """Fit and write the guard on the way. `matches` are the training ideas, then the validation ideas."""
     texts = [match.text for match in matches]
-    encoders = [LayerEncoder(spec, for_training=True) for spec in job.recipe.frozen]
     log.info("Encoding %s ideas, and learning what filler looks like", f"{len(texts):,}")
-    guard, views, tokens = Guard.fit(encoders[0], texts, len(job.examples.train), job.examples.data.languages)
+    guard, views, tokens = Guard.fit(encoders[0], texts, len(examples.train), examples.data.languages)
     (folder / scorer.GUARD_FILE).write_bytes(safetensors.numpy.save(guard.arrays()))
     return scorer.encode(encoders, matches, guard, (views, tokens))
 
@@ -148,6 +165,8 @@ def _briefings(ideas: Ideas, prompts: list[str], training_scores: Floats) -> lis
 
 def _read_briefed(spec: EncoderSpec, ideas: Ideas, briefings: list[Briefing], work: Location) -> Ideas:
     """This takes long on a CPU, so each item's views are kept in `work` for a run that is resumed."""
+    from ideameter.originality.language_model import LanguageModel
+
     log.info("Reading the ideas with %s", spec.model)
     model = LanguageModel(spec)
 
@@ -164,7 +183,7 @@ def _read_briefed(spec: EncoderSpec, ideas: Ideas, briefings: list[Briefing], wo
     )
 
 
-def _fit_kernel(ideas: Ideas, rated: pa.Table, examples: Examples) -> KernelRegression:
+def fit_kernel(ideas: Ideas, rated: pa.Table, examples: Examples) -> KernelRegression:
     """`rated` holds the scores of the first ideas."""
     log.info("Fitting the kernel regression on %s ideas", f"{len(rated):,}")
     rows = np.flatnonzero(ideas.items[: len(rated)] != UNSEEN)
@@ -172,7 +191,7 @@ def _fit_kernel(ideas: Ideas, rated: pa.Table, examples: Examples) -> KernelRegr
     return KernelRegression().fit(ideas.take(rows), scores[rows], errors[rows])
 
 
-def _fit_blend(parts: dict[str, Floats], scores: Floats) -> Blend:
+def fit_blend(parts: dict[str, Floats], scores: Floats) -> Blend:
     """Least squares with no negative weight. A lone part is left as it is."""
     if len(parts) == 1:
         return Blend(intercept=0, weights=dict.fromkeys(parts, 1))
@@ -187,12 +206,12 @@ def _fit_blend(parts: dict[str, Floats], scores: Floats) -> Blend:
     return Blend(intercept=found[0], weights=dict(zip(parts, found[1:], strict=True)))
 
 
-def _cross_blended(parts: dict[str, Floats], scores: Floats) -> Floats:
+def cross_blended(parts: dict[str, Floats], scores: Floats) -> Floats:
     """Each idea's prediction by a blend that was fitted without it."""
     predictions = np.empty(len(scores))
     for fold in range(_BLEND_FOLDS):
         own = np.arange(len(scores)) % _BLEND_FOLDS == fold
-        blend = _fit_blend({name: part[~own] for name, part in parts.items()}, scores[~own])
+        blend = fit_blend({name: part[~own] for name, part in parts.items()}, scores[~own])
         predictions[own] = scorer.blended(blend, parts)[own]
     return predictions
 
@@ -228,7 +247,7 @@ def _figures(ideas: pa.Table, predictions: Floats, low: Floats, high: Floats) ->
     )
 
 
-def _write_ideas(examples: Examples, readings: list[str], folder: Location) -> None:
+def write_ideas(examples: Examples, readings: list[str], folder: Location) -> None:
     tables = [
         ideas.drop_columns("student").append_column("split", pa.repeat(name, len(ideas)))
         for name, ideas in (("train", examples.train), ("validation", examples.validation))

@@ -40,6 +40,10 @@ class Intervals(BaseModel):
         intervals.margins = (min(-_upper(-relative, _TAIL), 0), max(_upper(relative, _TAIL), 0))
         return intervals
 
+    def widened(self, factor: float) -> Self:
+        margins = (factor * self.margins[0], factor * self.margins[1])
+        return self.model_copy(update={"margins": margins, "unfamiliar": factor * self.unfamiliar})
+
     def around(self, predictions: Floats, unfamiliar: np.ndarray) -> tuple[Floats, Floats]:
         below, above = (abs(margin) * self._typical(predictions) for margin in self.margins)
         least = np.where(unfamiliar, self.unfamiliar, 0)

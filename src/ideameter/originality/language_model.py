@@ -12,8 +12,10 @@ from torch import nn
 from transformers import MODEL_FOR_CAUSAL_LM_MAPPING, MODEL_FOR_MASKED_LM_MAPPING, AutoModel, DynamicCache
 
 from ideameter.encoders.devices import best_device, for_inference, has_fast_bfloat16
+from ideameter.encoders.pretrained import loading, pretrained_parts
+from ideameter.encoders.tokens import WINDOW_TOKENS, Window
 from ideameter.originality.briefing import Briefing
-from ideameter.originality.encoding import WINDOW_TOKENS, View, Window, loading, pretrained_parts
+from ideameter.originality.encoding import View
 from ideameter.records.errors import InputError
 from ideameter.records.manifest import EncoderSpec
 

@@ -12,10 +12,9 @@ from itertools import compress
 from typing import Self
 
 import numpy as np
-import torch
-from torch import nn
 
-from ideameter.originality.encoding import LayerEncoder, Tokens, View
+from ideameter.encoders.network import Tokens
+from ideameter.originality.encoding import LayerEncoder, View
 from ideameter.originality.fillers import FILLERS, NONSENSE, draw
 from ideameter.originality.kernel import Array
 from ideameter.originality.wording import condense, pieces, words
@@ -25,7 +24,6 @@ from ideameter.records.text import UNSPACED
 _PADDED, _MOST_REAL = 1500, 4000
 #: Fewer where the answers are longer than this, since every token's states are held in memory.
 _USUAL_CHARACTERS = 100
-_HIDDEN, _STEPS, _BATCH = 64, 1500, 256
 #: The log odds that it takes to begin or end a stretch of filler within an answer.
 _SWITCH = 6.0
 #: Log odds added to every word. The boldest that touches at most this share of real answers is used.
@@ -50,6 +48,9 @@ class Guard:
         cls, encoder: LayerEncoder, texts: Sequence[str], count: int, languages: Sequence[str]
     ) -> tuple[Self, list[View], list[Tokens]]:
         """Learn from the first `count` texts. It also returns the encoder's pass over all, with their odds."""
+        # Imported here, so that scoring does not wait for torch.
+        from ideameter.originality.tagger import learn_tagger
+
         random = np.random.default_rng(0)
         share = min(1, _USUAL_CHARACTERS * count / (1 + sum(map(len, texts[:count]))))
         taught, spared = np.split(
@@ -61,22 +62,19 @@ class Guard:
         padded, labels = _padded_states(encoder, originals, languages, random)
         real = [own.values for own in states]
         labels = np.concatenate([np.zeros(sum(map(len, real)), bool), labels])
-        guard = cls(*_learn(np.vstack([*real, *padded]), labels), np.array(0.0))
+        guard = cls(*learn_tagger(np.vstack([*real, *padded]), labels), np.array(0.0))
 
         other_views, tokens = encoder.read([texts[row] for row in others], guard.odds)
         spared_odds = [_word_odds(texts[row], own) for row, own in zip(spared, tokens, strict=False)]
         guard = replace(guard, bias=_boldest_bias(spared_odds))
-        tokens += [Tokens(own.ends, guard.odds(torch.from_numpy(own.values)).numpy()) for own in states]
+        tokens += [Tokens(own.ends, guard.odds(own.values)) for own in states]
         order = np.argsort([*others, *taught])
         views = [np.vstack(pair)[order] for pair in zip(other_views, taught_views, strict=True)]
         return guard, views, [tokens[index] for index in order]
 
-    def odds(self, states: torch.Tensor) -> torch.Tensor:
-        first, shift, second, intercept = (
-            torch.as_tensor(own, device=states.device)
-            for own in (self.hidden_slopes, self.hidden_intercepts, self.slopes, self.intercept)
-        )
-        return torch.relu(states @ first + shift) @ second + intercept
+    def odds(self, states: Array) -> Array:
+        hidden = np.maximum(states @ self.hidden_slopes + self.hidden_intercepts, 0)
+        return np.asarray(hidden @ self.slopes + self.intercept)
 
     def without_filler(self, text: str, tokens: Tokens, *, unfamiliar: bool) -> str:
         kept = _kept(_word_odds(text, tokens) + self.bias - _CAUTION * unfamiliar)
@@ -107,28 +105,6 @@ def _boldest_bias(real_odds: list[Array]) -> Array:
         if np.mean([not all(_kept(own + bias)) for own in real_odds]) <= _TOUCHED_SHARE:
             break
     return np.array(float(bias))
-
-
-def _learn(states: Array, labels: Array) -> tuple[Array, Array, Array, Array]:
-    inputs, targets = torch.from_numpy(states), torch.from_numpy(labels).float()
-    mean, spread = inputs.mean(0), inputs.std(0) + 1e-6
-    with torch.random.fork_rng([]):
-        torch.manual_seed(0)
-        hidden, last = nn.Linear(inputs.shape[1], _HIDDEN), nn.Linear(_HIDDEN, 1)
-        batches = torch.randint(len(inputs), (_STEPS, _BATCH))
-    optimiser = torch.optim.AdamW([*hidden.parameters(), *last.parameters()], 3e-3, weight_decay=0.1)
-    schedule = torch.optim.lr_scheduler.LinearLR(optimiser, 1, 0, _STEPS)
-    for batch in batches:
-        odds = last(hidden((inputs[batch] - mean) / spread).relu())[:, 0]
-        optimiser.zero_grad()
-        nn.functional.binary_cross_entropy_with_logits(odds, targets[batch]).backward()
-        optimiser.step()
-        schedule.step()
-    slopes = (hidden.weight / spread).T
-    learned = [
-        own.detach().numpy() for own in (slopes, hidden.bias - mean @ slopes, last.weight.T, last.bias)
-    ]
-    return learned[0], learned[1], learned[2], learned[3]
 
 
 def _padded(

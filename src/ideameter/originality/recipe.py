@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple
 
 from pydantic import BaseModel, Field
 
-from ideameter.encoders.hub import resolve
+from ideameter.encoders.hub import SMALL_ENGLISH, in_int8, resolve
 from ideameter.records.errors import InputError
 from ideameter.records.manifest import EncoderSpec
 from ideameter.records.study import DEFAULT_ENCODER
@@ -50,6 +50,9 @@ _PAPER_SPACE = Search(
 _SPACE = Search(learning_rate=[1e-5, 4e-5, 1.6e-4], batch_size=[16, 32], epochs=[2, 6])
 
 
+Style = Literal["lean", "paper", "student"]
+
+
 class Finetuning(BaseModel, frozen=True):
     encoder: EncoderSpec
     learning_rate: float
@@ -61,7 +64,8 @@ class Finetuning(BaseModel, frozen=True):
     #: "paper" is the prompt and the answer as written, in random batches, with dropout and a plain MSE.
     #: "lean" is a few words of the prompt and the condensed answer, in batches of like length, with a
     #: head for each item and more weight on precise scores.
-    style: Literal["lean", "paper"]
+    #: "student" is the same without the prompt, and its network is also the recipe's first frozen encoder.
+    style: Style
     seed: int
 
 
@@ -77,8 +81,28 @@ class Recipe(BaseModel, frozen=True):
     @property
     def encoders(self) -> list[EncoderSpec]:
         """Every pretrained model that scoring loads."""
-        tuned = self.finetuning.encoder if self.finetuning else None
+        tuned = self.finetuning.encoder if self.finetuning and not self.is_student else None
         return [spec for spec in (*self.frozen, tuned, self.language_model) if spec]
+
+    @property
+    def is_student(self) -> bool:
+        return bool(self.finetuning and self.finetuning.style == "student")
+
+    def in_int8(self) -> "Recipe":
+        """With each encoder that has an 8-bit form in it."""
+        tuned = self.finetuning
+        if tuned:
+            tuned = tuned.model_copy(update={"encoder": in_int8(tuned.encoder) or tuned.encoder})
+        return self.model_copy(
+            update={"frozen": [in_int8(own) or own for own in self.frozen], "finetuning": tuned}
+        )
+
+
+class Acceleration(BaseModel, frozen=True):
+    """The speed-ups to try."""
+
+    int8: bool
+    student: EncoderSpec | None
 
 
 def recipe_for(
@@ -113,6 +137,25 @@ def recipe_for(
         language_model=resolve(language_model) if language_model else None,
         refit=settings.preset == "best",
     )
+
+
+def acceleration_for(settings: Training, recipe: Recipe, languages: list[str]) -> Acceleration:
+    """A student costs a little accuracy, so only the preset that is meant for large cohorts gets one unasked."""
+    by_default = (
+        "distil" if settings.student or (settings.preset == "standard" and not settings.encoder) else "int8"
+    )
+    # A language model takes nearly all the time, and has no 8-bit form.
+    wanted = settings.accelerate or ("none" if recipe.language_model and by_default == "int8" else by_default)
+    if settings.student and wanted != "distil":
+        raise InputError(f"With accelerate: {wanted}, training.student would have no effect. Leave one out.")
+    student = None
+    if wanted == "distil":
+        name = settings.student or (SMALL_ENGLISH if languages == ["en"] else DEFAULT_ENCODER)
+        if not (student := in_int8(resolve(name))):
+            raise InputError(
+                f"{name}: a student has to be a BERT, RoBERTa, XLM-R or MPNet with a tokenizer.json."
+            )
+    return Acceleration(int8=wanted != "none", student=student)
 
 
 def search_space(settings: Training) -> Search:

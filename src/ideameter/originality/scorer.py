@@ -1,8 +1,8 @@
 """A trained originality model, ready to score ideas."""
 
 from collections.abc import Callable, Iterable, Sequence
-from functools import cached_property
-from typing import Self
+from functools import cache, cached_property
+from typing import TYPE_CHECKING, Self
 
 import numpy as np
 import pyarrow as pa
@@ -10,50 +10,66 @@ import pyarrow.compute as pc
 import safetensors.numpy
 from safetensors import SafetensorError
 
+from ideameter.encoders.network import Arrays, Tokens
 from ideameter.originality.briefing import BRIEFINGS, Briefing
 from ideameter.originality.card import Blend, ModelCard
-from ideameter.originality.encoding import LayerEncoder, Tokens, View
+from ideameter.originality.encoding import LayerEncoder, View, calibrated, open_networks
 from ideameter.originality.familiarity import Familiarity, Match
 from ideameter.originality.kernel import UNSEEN, Ideas, KernelRegression
-from ideameter.originality.language_model import LanguageModel
 from ideameter.originality.metrics import Floats
-from ideameter.originality.network import Regressor
 from ideameter.originality.padding import Guard
-from ideameter.records.errors import InputError
+from ideameter.originality.tuned import Phrasing, Tuned
+from ideameter.records.errors import InputError, raise_if_outage
 from ideameter.records.schemas import FILLER_NOTE, RATED_IDEAS
 from ideameter.records.storage import Location, Place
+from ideameter.records.vectors import Vectors
+
+if TYPE_CHECKING:
+    from ideameter.originality.language_model import LanguageModel
 
 IDEAS_FILE = "ideas.parquet"
 KERNEL_FILE = "kernel.safetensors"
 GUARD_FILE = "guard.safetensors"
 NETWORK_FILE = "network.safetensors"
 BRIEFINGS_FILE = "briefings.json"
+BALANCES_FILE = "balances.safetensors"
+MODEL_FILES = (IDEAS_FILE, KERNEL_FILE, GUARD_FILE, NETWORK_FILE, BRIEFINGS_FILE, BALANCES_FILE)
 
 _COLUMNS = ("item", "prompt", "text", "language")
 _CHUNK_ROWS = 4096
 
 
 class RatedScorer:
-    """Its encoders predict in float32. A score depends on its batch and on the CPU by rounding alone."""
+    """A score depends on its batch and on the CPU by rounding alone, unless a language model has a part in it.
 
-    def __init__(self, folder: Location, card: ModelCard) -> None:
-        self.card = card
+    `balances` stand in for those in the folder.
+    """
+
+    def __init__(self, folder: Location, card: ModelCard, balances: Arrays | None = None) -> None:
+        self.card, recipe = card, card.recipe
         self._ideas = (folder / IDEAS_FILE).read_table()
         training = self._ideas.filter(pc.field("split") == "train")
         self._familiarity = Familiarity(training, card.data)
-        self._kernel = self._guard = self._network = None
-        if card.recipe.frozen:
-            fitted = self._ideas if card.recipe.refit else training
-            items = np.array([self._familiarity.number(idea) for idea in fitted.to_pylist()])
+        self._kernel = self._guard = self._tuned = None
+        if recipe.frozen:
+            fitted = self._ideas if recipe.refit else training
+            number = cache(self._familiarity.item)
+            items = np.array(
+                [number(*own.values())[0] for own in fitted.select(["item", "prompt"]).to_pylist()]
+            )
             readings = fitted["reading"].filter(items != UNSEEN).to_pylist()
             arrays = safetensors.numpy.load((folder / KERNEL_FILE).read_bytes())
             self._kernel = KernelRegression.restore(arrays, items[items != UNSEEN], readings)
             self._guard = Guard(**safetensors.numpy.load((folder / GUARD_FILE).read_bytes()))
-        if card.recipe.language_model:
+        if recipe.language_model:
             self._briefings = BRIEFINGS.validate_json((folder / BRIEFINGS_FILE).read_bytes())
-        if card.recipe.finetuning:
-            network = Regressor(card.recipe.finetuning, training, self._familiarity)
-            self._network = network.for_scoring((folder / NETWORK_FILE).read_bytes())
+        if recipe.finetuning:
+            self._tuned = Tuned((folder / NETWORK_FILE).read_bytes())
+            self._phrasing = Phrasing(recipe.finetuning.style, training, self._familiarity)
+        if balances is None and any(spec.precision == "int8" for spec in recipe.encoders):
+            balances = safetensors.numpy.load((folder / BALANCES_FILE).read_bytes())
+        self._networks = open_networks(recipe, self._tuned, balances or {})
+        self._encoders = [LayerEncoder(network) for network in self._networks[: len(recipe.frozen)]]
 
     @classmethod
     def load(cls, place: Place) -> Self:
@@ -62,6 +78,7 @@ class RatedScorer:
         try:
             return cls(folder, card)
         except (OSError, KeyError, ValueError, SafetensorError) as error:
+            raise_if_outage(error)
             raise InputError(
                 f"{folder}: a file of this model is missing or damaged ({error}). Copy the folder again."
             ) from error
@@ -93,13 +110,21 @@ class RatedScorer:
         row = {key: index for index, key in enumerate(distinct)}
         return pa.concat_tables(tables).take(pa.array([row.get(key) for key in keys], pa.int64()))
 
-    @cached_property
-    def _encoders(self) -> list[LayerEncoder]:
-        return [LayerEncoder(spec) for spec in self.card.recipe.frozen]
+    def calibrate(self) -> dict[str, Vectors]:
+        """Fit its 8-bit networks to some training ideas, and return the balances to store."""
+        training = self._ideas.filter(pc.field("split") == "train")
+        texts = [training["reading"].to_pylist()] * len(self._encoders)
+        if len(self._networks) > len(texts):
+            texts.append(self._phrasing.texts(training, training["reading"].to_pylist())[0])
+        return calibrated(self._networks, texts)
 
     @cached_property
-    def _language_model(self) -> LanguageModel | None:
-        return LanguageModel(spec) if (spec := self.card.recipe.language_model) else None
+    def _language_model(self) -> "LanguageModel | None":
+        if not (spec := self.card.recipe.language_model):
+            return None
+        from ideameter.originality.language_model import LanguageModel
+
+        return LanguageModel(spec)
 
     def _predict(self, ideas: pa.Table) -> pa.Table:
         matches = [self._familiarity.match(row) for row in ideas.to_pylist()]
@@ -111,8 +136,11 @@ class RatedScorer:
             if model := self._language_model:
                 encoded = with_briefed_views(encoded, self._briefings, model.encode, model.width)
             texts, parts["kernel"] = list(encoded.texts), self._kernel.predict(encoded)
-        if self._network:
-            parts["network"] = self._network.predict(*self._network.read(ideas, texts))
+        if self._tuned and self.card.recipe.is_student:
+            parts["network"] = self._tuned.student_scores(encoded.views[0], encoded.items)
+        elif self._tuned:
+            phrased, items = self._phrasing.texts(ideas, texts)
+            parts["network"] = self._tuned.scores(self._networks[-1].read(phrased).means, items)
         scores = blended(self.card.blend, parts)
         low, high = self.card.intervals.around(scores, np.array([match.unfamiliar for match in matches]))
         data = self.card.data

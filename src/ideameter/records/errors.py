@@ -1,4 +1,6 @@
-"""The one error that users can put right themselves."""
+"""The errors that users can put right themselves."""
+
+import errno
 
 
 class InputError(Exception):
@@ -14,3 +16,22 @@ class FieldError(InputError):
     def __init__(self, cause: str, field: str | None = None) -> None:
         super().__init__(cause)
         self.field = field
+
+
+class RunError(Exception):
+    """The machines or the storage are at fault. What was finished is kept, and the same call continues from it.
+
+    The command line prints it without a traceback and exits with status 1.
+    """
+
+
+def storage_failure(error: OSError) -> str:
+    if error.errno in (errno.ENOSPC, errno.EDQUOT):
+        return "The disk is full. Free some space."
+    return f"Reading or writing failed ({str(error).rstrip('. ')})."
+
+
+def raise_if_outage(error: Exception) -> None:
+    """A store that does not answer says nothing about the file that was asked for."""
+    if isinstance(error, OSError) and "AWS Error" in str(error):
+        raise error

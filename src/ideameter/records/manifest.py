@@ -5,7 +5,7 @@ from typing import ClassVar, Literal
 from pydantic import BaseModel
 
 from ideameter.records.formats import Stored
-from ideameter.records.study import Study
+from ideameter.records.study import Precision, Study
 
 #: The file that stands in a run's folder until `run.json` does.
 UNFINISHED = "UNFINISHED.json"
@@ -19,7 +19,7 @@ class EncoderSpec(BaseModel, frozen=True):
     model: str
     #: The hub's commit, or a local folder's hash.
     revision: str
-    precision: Literal["float32"] = "float32"
+    precision: Precision = "float32"
     pooling: Literal["mean"] = "mean"
     normalisation: Literal["l2"] = "l2"
 
@@ -57,7 +57,7 @@ class Counts(BaseModel):
     novel: int
     students: int
     items: int
-    #: Item scores that wait for unread ink or a lost page.
+    #: Item scores that wait for an unreadable idea or a lost page.
     provisional: int = 0
     #: Pages of paper sheets, by status.
     pages: dict[str, int] = {}
@@ -99,7 +99,7 @@ class Manifest(Stored):
         "Give the folder of a finished run; if this one was interrupted, repeat its `ideameter score` command."
     )
 
-    format_version: int = 2
+    format_version: int = 3
     #: A hash of the inputs, settings, norms and models.
     run_id: str
     created: str

@@ -79,7 +79,8 @@ SHEET_ITEM_SCORES = pa.schema(
         _column(
             "provisional",
             pa.bool_(),
-            "True for unread ink or a lost page: the scores may be too low, and stay out of norms and totals.",
+            "True for an unreadable idea or a lost page: the scores may be too low, and stay out of norms "
+            "and totals.",
             required=True,
         )
     ]

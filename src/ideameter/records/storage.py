@@ -3,8 +3,12 @@
 import hashlib
 import json
 import os
-from collections.abc import Sequence
+import pickle
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
+from contextvars import ContextVar
 from dataclasses import dataclass, field
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -13,6 +17,10 @@ import pyarrow.parquet as pq
 from pyarrow import fs
 
 from ideameter.records.errors import InputError
+
+_S3_ATTEMPTS = 6
+_SCHEMES = {"s3": "s3://", "gcs": "gs://"}
+_created: ContextVar[list["Location"]] = ContextVar("created")
 
 
 @dataclass(frozen=True)
@@ -30,15 +38,25 @@ class Location:
         if "://" not in text:
             return cls(fs.LocalFileSystem(), Path(text).expanduser().resolve().as_posix())
         try:
-            return cls(*fs.FileSystem.from_uri(text))
+            filesystem, path = fs.FileSystem.from_uri(text)
+            return _located(pickle.dumps(filesystem), path)
         except (pa.ArrowException, OSError) as error:
-            raise InputError(f"{text}: cannot open this address ({error}). Give a local path.") from error
+            raise InputError(
+                f"{text}: cannot open this address ({error}). Check it, or give a local path."
+            ) from error
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _located, (pickle.dumps(self.filesystem), self.path)
 
     def __truediv__(self, name: str) -> "Location":
         return Location(self.filesystem, f"{self.path.rstrip('/')}/{name}")
 
     def __str__(self) -> str:
-        return self.path
+        return _SCHEMES.get(self.filesystem.type_name, "") + self.path
+
+    @property
+    def is_local(self) -> bool:
+        return isinstance(self.filesystem, fs.LocalFileSystem)
 
     @property
     def name(self) -> str:
@@ -59,10 +77,12 @@ class Location:
 
     def files(self, *, recursive: bool = True) -> list["Location"]:
         """Every file below this folder, in name order."""
-        found = self.filesystem.get_file_info(
-            fs.FileSelector(self.path, recursive=recursive, allow_not_found=True)
-        )
-        return [Location(self.filesystem, path) for path in sorted(i.path for i in found if i.is_file)]
+        return [Location(self.filesystem, path) for path in sorted(self.sizes(recursive=recursive))]
+
+    def sizes(self, *, recursive: bool = True) -> dict[str, int]:
+        """The same by path, from one listing."""
+        selector = fs.FileSelector(self.path, recursive=recursive, allow_not_found=True)
+        return {info.path: info.size for info in self.filesystem.get_file_info(selector) if info.is_file}
 
     def delete(self) -> None:
         if self.is_folder():
@@ -70,12 +90,21 @@ class Location:
         elif self.exists():
             self.filesystem.delete_file(self.path)
 
+    def delete_if_empty(self) -> None:
+        """Never takes a file that arrives meanwhile, so an object store's mark for an empty folder stays."""
+        if self.is_local:
+            with suppress(OSError):
+                Path(self.path).rmdir()
+
     def open(self) -> pa.NativeFile:
         return self.filesystem.open_input_file(self.path)
 
     def create(self) -> pa.NativeFile:
+        _created.get([]).append(self)
         try:
-            self.filesystem.create_dir(self.parent.path)
+            # Object stores need no folders, and would take a request for each level.
+            if self.filesystem.type_name not in _SCHEMES:
+                self.filesystem.create_dir(self.parent.path)
             return self.filesystem.open_output_stream(self.path, compression=None)
         except (PermissionError, NotADirectoryError, IsADirectoryError, FileExistsError) as error:
             cause = os.strerror(error.errno or 0)
@@ -88,6 +117,12 @@ class Location:
     def write_bytes(self, content: bytes) -> None:
         with self.create() as file:
             file.write(content)
+
+    def count_up(self) -> int:
+        """How often this has been called on this file. A worker that dies leaves only this behind."""
+        count = 1 + (self.size() if self.exists() else 0)
+        self.write_bytes(b"." * count)
+        return count
 
     def read_json(self) -> Any:
         return json.loads(self.read_bytes())
@@ -118,6 +153,30 @@ class Location:
 
 
 Place = str | os.PathLike[str] | Location
+
+
+@contextmanager
+def files_created() -> Iterator[list[Location]]:
+    """The list grows with each file that this thread creates in the block."""
+    token = _created.set([])
+    try:
+        yield _created.get()
+    finally:
+        _created.reset(token)
+
+
+def _located(filesystem: bytes, path: str) -> Location:
+    return Location(_connected(filesystem), path)
+
+
+@cache
+def _connected(pickled: bytes) -> fs.FileSystem:
+    """One client in each process. Opened from a URI, or sent to a worker, S3's would give up on a busy server."""
+    filesystem = pickle.loads(pickled)
+    if filesystem.type_name != "s3":
+        return filesystem
+    _, (options,) = filesystem.__reduce__()
+    return fs.S3FileSystem(**options, retry_strategy=fs.AwsStandardS3RetryStrategy(_S3_ATTEMPTS))
 
 
 def as_list(places: Place | Sequence[Place]) -> list[Place]:

@@ -3,7 +3,7 @@
 import difflib
 import os
 from collections.abc import Mapping
-from typing import Any, Self, get_args
+from typing import Any, Literal, Self, get_args
 
 import yaml
 from pydantic import Field, ValidationError, field_validator, model_validator
@@ -125,6 +125,9 @@ class Scoring(Section):
         return self
 
 
+Precision = Literal["float32", "int8"]
+
+
 class Encoder(Section):
     """The sentence encoder for new norms. Stored norms always use their own."""
 
@@ -132,6 +135,8 @@ class Encoder(Section):
     """A Hugging Face model name, or a local folder."""
     revision: str | None = None
     """A commit, tag or branch of that model."""
+    precision: Precision | None = None
+    """int8 or float32. By default int8 for the default model, whose accuracy in it is measured, else float32."""
 
 
 class Reporting(Section):

@@ -8,6 +8,7 @@ from ideameter.records.section import Section
 
 Preset = Literal["quick", "standard", "best", "paper"]
 Method = Literal["optuna", "grid"]
+Accelerate = Literal["none", "int8", "distil"]
 Target = Literal["originality", "category"]
 Positive = Annotated[float, Field(gt=0, allow_inf_nan=False)]
 Word = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=100)]
@@ -49,6 +50,10 @@ class Training(Section):
     """Stop after this many epochs without a lower validation error."""
     seed: int = Field(0, ge=0, lt=2**31)
     """Decides the split and the order of batches."""
+    accelerate: Accelerate | None = None
+    """The speed-ups to try: distil adds a student to int8. Each is kept only where validation accuracy holds."""
+    student: str | None = None
+    """A Hugging Face model name or a local folder, in place of the small encoder that is distilled into."""
     search: Search = Search()
     target: Target | None = None
     """originality or category. By default category where the file has categories and no scores or ratings."""

@@ -4,8 +4,11 @@ from ideameter.report.run_report import write_report
 from ideameter.report.workbook import write_scores
 from ideameter.runs.run import Run
 
+#: They need nothing of each other, so a run gives each its own worker.
+WRITERS = (write_scores, write_report)
+
 
 def publish(run: Run) -> None:
     """Write `scores.xlsx`, `report.html` and `tables/` into the run's folder."""
-    write_scores(run)
-    write_report(run)
+    for write in WRITERS:
+        write(run)

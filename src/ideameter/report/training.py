@@ -3,6 +3,7 @@
 from markupsafe import Markup
 from matplotlib.ticker import MaxNLocator
 
+from ideameter.originality.acceleration import BARS
 from ideameter.originality.card import Epoch, ModelCard
 from ideameter.originality.trials import TrialLog
 from ideameter.report.figures import COLOURS, GREY, embed, new_figure
@@ -15,7 +16,7 @@ _MSE_LABEL = "Mean squared error (scores with variance 1)"
 
 def card_page(card: ModelCard) -> str:
     curve = _loss_curve(card.history) if len(card.history) > 1 else None
-    return render("model_card.html", card=card, curve=curve, data_note=card.data.note)
+    return render("model_card.html", card=card, curve=curve, bars=BARS, data_note=card.data.note)
 
 
 def tuning_page(record: TrialLog, data_note: str | None) -> str:

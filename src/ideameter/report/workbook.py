@@ -15,6 +15,8 @@ from ideameter.tables.excel import Sheet, write_workbook
 
 #: The most rows that are held in memory to be sorted together.
 SORTED_ROWS = 200_000
+#: A table that needs more sheets is left out: Excel could not open the file, and writing it would take hours.
+MOST_SHEETS = 5
 
 _OUTPUTS: dict[str, Output] = {"students": "student_scores", "items": "item_scores", "ideas": "ideas"}
 _ROW_ORDER = (*schemas.STUDENT_KEY, "item", "position")
@@ -25,7 +27,11 @@ _CUT = " [cut]"
 
 def write_scores(run: Run) -> None:
     sheets, key = [], []
+    sizes = {name: sum(map(len, run.shards(output, ["student_id"]))) for name, output in _OUTPUTS.items()}
+    too_long = {name: rows for name, rows in sizes.items() if rows > MOST_SHEETS * (excel.MAX_ROWS - 1)}
     for name, output in _OUTPUTS.items():
+        if name in too_long:
+            continue
         blocks = _sorted_blocks(run.shards(output))
         first = next(blocks)
         columns = [column for column in schemas.output_schema(output) if column.name in first.column_names]
@@ -41,7 +47,7 @@ def write_scores(run: Run) -> None:
     columns = [column if column.metadata else schemas.CONCEPTS.field(column.name) for column in columns]
     sheets.append(_sheet("codebook", columns, iter([concepts])))
     sheets.append(Sheet("key", ("sheet", "column", "meaning"), key + _key("codebook", columns)))
-    sheets.append(Sheet("notes", ("about", "note"), _notes(run)))
+    sheets.append(Sheet("notes", ("about", "note"), _notes(run, too_long)))
     write_workbook(run.folder / "scores.xlsx", sheets)
 
 
@@ -83,7 +89,7 @@ def _key(sheet: str, columns: list[pa.Field]) -> list[Sequence[str]]:
     return [(sheet, column.name, schemas.description(column)) for column in columns]
 
 
-def _notes(run: Run) -> list[Sequence[str]]:
+def _notes(run: Run, too_long: dict[str, int]) -> list[Sequence[str]]:
     manifest = run.manifest
     scope = (
         "" if manifest.settings.scoring.pool_languages else " They compare students only within a language."
@@ -97,8 +103,16 @@ def _notes(run: Run) -> list[Sequence[str]]:
         (
             "row limit",
             f"An Excel sheet holds {excel.MAX_ROWS:,} rows. A longer table continues on further sheets, "
-            'such as "ideas 2". No row is left out.',
+            f'such as "ideas 2", up to {MOST_SHEETS}. No table here lacks a row.',
         ),
+        *[
+            (
+                "left out",
+                f"The table of {name} has {rows:,} rows, too many for Excel. It is in {_OUTPUTS[name]}/ as "
+                "Parquet, and `ideameter report` writes a workbook for each school.",
+            )
+            for name, rows in too_long.items()
+        ],
         (
             "cell limit",
             f'An Excel cell holds {_LONGEST_CELL:,} characters. Longer text ends in "{_CUT.strip()}" here, '

@@ -5,7 +5,6 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from filelock import FileLock, Timeout
-from pyarrow import fs
 
 from ideameter.records.errors import InputError
 from ideameter.records.manifest import CHANGING, Manifest
@@ -21,7 +20,7 @@ _OBSOLETE = "obsolete.json"
 def held(place: Place) -> Iterator[Run]:
     """The run, which no other command changes during the block."""
     folder = Location.of(place)
-    if not isinstance(folder.filesystem, fs.LocalFileSystem):
+    if not folder.is_local:
         raise InputError(f"{folder}: only a run on a local disk can be changed. Copy it to one.")
     Manifest.load(folder)
     lock = FileLock((folder / LOCK).path)

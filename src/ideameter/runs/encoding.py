@@ -11,24 +11,28 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 from ideameter.encoders import hub
+from ideameter.encoders.text import TextEncoder
 from ideameter.records import schemas
+from ideameter.records.errors import InputError
 from ideameter.records.manifest import EncoderSpec
 from ideameter.records.students import student_key
 from ideameter.records.text import normalise
 from ideameter.records.vectors import Vectors, with_vectors
 from ideameter.runs.folder import RunFolder, part_name
+from ideameter.runs.isolation import CRASHED, encode_in_isolation
 from ideameter.runs.models import Models
 from ideameter.runs.plan import Plan
-from ideameter.runs.stages import OTHER_TEXTS
+from ideameter.runs.stages import OTHER_TEXTS, count_prepared
 from ideameter.scoring.categories import CLASSIFIED
 from ideameter.scoring.norming import Tally
 
 if TYPE_CHECKING:
     from ideameter.categories.classifier import CategoryClassifier
-    from ideameter.encoders.text import TextEncoder
     from ideameter.originality.scorer import RatedScorer
 
 _LIBRARY_BYTES = 2**30
+#: A shard may kill its worker this often, since a lost machine looks the same.
+_PLAIN_ATTEMPTS = 2
 
 
 @dataclass
@@ -72,9 +76,7 @@ class IdeaEncoder:
         return pa.table({"item": pa.array(items, pa.string()), "text": ideas["normalised"]})
 
     @cached_property
-    def _encoder(self) -> "TextEncoder":
-        from ideameter.encoders.text import TextEncoder
-
+    def _encoder(self) -> TextEncoder:
         return TextEncoder(self.spec)
 
     @cached_property
@@ -102,14 +104,32 @@ class Encoding:
         self._store = RunFolder(plan.folder, plan.run_id)
         self.encoder = IdeaEncoder(plan.encoder, plan.models, plan.classified)
         self.jobs = plan.shards + (0 if plan.given_norms else 1)
+        self._has_checked_models = False
 
     def __call__(self, job: int) -> Tally:
-        if job < self._plan.shards:
-            ideas = (self._store.stage("ingest") / part_name(job)).read_table()
-            (self._store.stage("encode") / part_name(job)).write_table(self.encoder.encode(ideas))
-        else:
+        """Counts the ideas as they now stand."""
+        if job == self._plan.shards:
             (self._store.stage("encode") / OTHER_TEXTS).write_table(self._other_texts())
-        return Counter()
+            return Counter()
+        ideas = self._encoded((self._store.stage("ingest") / part_name(job)).read_table(), job)
+        if not self._has_checked_models:
+            for model in filter(None, self._plan.models):
+                model.require_unchanged()
+            self._has_checked_models = True
+        (self._store.stage("encode") / part_name(job)).write_table(ideas)
+        tally = count_prepared(ideas, self._plan.study.scoring)
+        tally["crashed",] = ideas["reason"].to_pylist().count(CRASHED)
+        return tally
+
+    def _encoded(self, ideas: pa.Table, job: int) -> pa.Table:
+        if (self._store.stage("attempts") / part_name(job)).count_up() <= _PLAIN_ATTEMPTS:
+            try:
+                return self.encoder.encode(ideas)
+            except (InputError, OSError):
+                raise
+            except Exception:  # One text's fault must not cost the others.
+                pass
+        return encode_in_isolation(self.encoder, ideas)
 
     def _other_texts(self) -> pa.Table:
         prompts = [prompt or item for (item, _), prompt in self._plan.prompts.items()]

@@ -1,6 +1,11 @@
 """Whose a run folder is, and which of its jobs are finished."""
 
+import socket
+from collections.abc import Iterable, Iterator
+from datetime import UTC, datetime
+
 from ideameter.records.errors import InputError
+from ideameter.records.lock import own_files
 from ideameter.records.manifest import UNFINISHED, Manifest
 from ideameter.records.storage import Location
 from ideameter.runs.run import PAGE_FAULTS, Run
@@ -10,8 +15,8 @@ from ideameter.tables.files import READING_CARD
 #: What the run read from its scans, and the pictures of pages that were read elsewhere.
 SHEETS, IMAGES = "sheets", "images"
 _STAGES = "stages"
-#: The one stage that outlives the run, so that nothing later has to encode again.
-_KEPT_STAGE = "encode"
+#: The encode stage outlives the run, so that nothing later has to encode again.
+_PASSING_STAGES = ("spread", "ingest", "assign", "attempts", "markers")
 
 
 def part_name(shard: int) -> str:
@@ -31,8 +36,8 @@ class RunFolder:
         remedy = "Choose another folder after -o, or delete this one."
         if self.folder.exists() and not self.folder.is_folder():
             raise InputError(f"{self.folder}: this is a file, and a run needs a folder. Choose another name.")
-        if (self.folder / UNFINISHED).exists():
-            if self._read(self.folder / UNFINISHED) is not None:
+        if begun := _content(self.folder / UNFINISHED):
+            if begun.get("run_id") == self.run_id:
                 return None
             raise InputError(
                 f"{self.folder}: it holds an unfinished run of other input or settings. {remedy}"
@@ -43,26 +48,43 @@ class RunFolder:
                 return run
             raise InputError(f"{self.folder}: it holds a run of other input or settings. {remedy}")
         # Reading is slow, so it outlasts a fault in the other input. The reader knows whether it is its own.
-        has_read = (self.folder / SHEETS / READING_CARD).exists()
+        sheets = self.folder / SHEETS
+        has_read = (sheets / READING_CARD).exists()
         if any(
-            file.name != ".DS_Store" and not (has_read and file.path.startswith(f"{self.folder / SHEETS}/"))
-            for file in self.folder.files()
+            file.name != UNFINISHED and not (has_read and file.path.startswith(f"{sheets.path}/"))
+            for file in own_files(self.folder)
         ):
             raise InputError(f"{self.folder}: it holds other files. Choose a new or empty folder after -o.")
         return None
 
-    def begin(self) -> None:
-        note = "This run is not finished. Repeat its command to continue it."
-        (self.folder / UNFINISHED).write_json({"run_id": self.run_id, "note": note})
+    def begin(self) -> str:
+        """Returns when the run first began."""
+        if not (begun := self._read(self.folder / UNFINISHED)):
+            begun = {
+                "run_id": self.run_id,
+                "created": datetime.now(UTC).isoformat(timespec="seconds"),
+                "note": "This run is not finished. Repeat its command to continue it.",
+            }
+            (self.folder / UNFINISHED).write_json(begun)
+        return str(begun["created"])
+
+    def require_begun(self) -> None:
+        """On a worker, which would otherwise fill a folder of the same name on its own disk."""
+        if not self._read(self.folder / UNFINISHED):
+            raise InputError(
+                f"{self.folder}: the node {socket.gethostname()} does not see this folder. Give the input and -o "
+                "in a folder that all nodes share, or as s3:// addresses."
+            )
 
     def finish(self, manifest: Manifest) -> None:
         manifest.save(self.folder)
         (self.folder / UNFINISHED).delete()
-        for name in {
-            file.path.removeprefix(self.stage("").path).split("/")[0] for file in self.stage("").files()
-        }:
-            if name != _KEPT_STAGE:
-                self.stage(name).delete()
+        self.tidy()
+
+    def tidy(self) -> None:
+        """Of a finished run."""
+        for name in _PASSING_STAGES:
+            self.stage(name).delete()
 
     def abandon(self) -> None:
         """Remove a run that failed while reading, so that the corrected input can use the folder."""
@@ -71,23 +93,33 @@ class RunFolder:
         if not (self.folder / SHEETS / READING_CARD).exists():
             (self.folder / SHEETS).delete()
 
-    def result(self, stage: str, job: int) -> Tally | None:
-        """What a finished job counted, or None if it has yet to run."""
-        marker = self._read(self._marker(stage, job))
-        return None if marker is None else tally_from_json(marker["tally"])
+    def results(self, stage: str) -> Iterator[tuple[int, Tally]]:
+        """The finished jobs, and what each counted. One whose files are lost or cut short is not among them."""
+        markers = (self.stage("markers") / stage).files()
+        sizes = self.folder.sizes() if markers else {}
+        for file in markers:
+            marker = self._read(file)
+            if marker and all(sizes.get((self.folder / name).path) == size for name, size in marker["files"]):
+                yield marker["job"], tally_from_json(marker["tally"])
 
-    def mark(self, stage: str, job: int, tally: Tally) -> None:
-        self._marker(stage, job).write_json(
-            {"run_id": self.run_id, "tally": list(tally.items())}, indent=None
-        )
-
-    def _marker(self, stage: str, job: int) -> Location:
-        return self.stage("markers") / f"{stage}-{job:05d}.json"
+    def mark(self, stage: str, job: int, tally: Tally, files: Iterable[Location] = ()) -> None:
+        sizes = [
+            (file.path.removeprefix(f"{self.folder.path.rstrip('/')}/"), file.size())
+            for file in files
+            if file.parent != self.stage("attempts")
+        ]
+        marker = {"run_id": self.run_id, "job": job, "files": sizes, "tally": list(tally.items())}
+        (self.stage("markers") / stage / f"{job:05d}.json").write_json(marker, indent=None)
 
     def _read(self, file: Location) -> dict | None:
-        """The content of a marker of this run; None where it is absent, half written or another run's."""
-        try:
-            content = file.read_json()
-        except (FileNotFoundError, ValueError):
-            return None
-        return content if content.get("run_id") == self.run_id else None
+        """The content of a marker of this run."""
+        content = _content(file)
+        return content if content and content.get("run_id") == self.run_id else None
+
+
+def _content(file: Location) -> dict | None:
+    """None where the file is absent or half written."""
+    try:
+        return dict(file.read_json())
+    except (FileNotFoundError, ValueError):
+        return None

@@ -31,6 +31,12 @@ class Model:
     #: Its own weights and those of its encoders.
     weight_bytes: int
 
+    def require_unchanged(self) -> None:
+        if _hash(self.files) != self.record.sha256:
+            raise InputError(
+                f"{self.folder}: this model changed while it was in use. Put it back, or start anew."
+            )
+
 
 class Models(NamedTuple):
     """Named after the kinds."""
@@ -91,11 +97,14 @@ def _open(folder: Location, name: str | None = None) -> Model:
     kind = _AnyCard.load(folder).use
     encoders = _encoders(folder, kind)
     files = [file for file in folder.files() if file.parent == folder and file.name.endswith(_MODEL_FILES)]
-    listing = "".join(f"{file.sha256()}  {file.name}\n" for file in files)
-    record = ModelRecord(name=name or folder.name, kind=kind, sha256=sha256(listing.encode()).hexdigest())
+    record = ModelRecord(name=name or folder.name, kind=kind, sha256=_hash(files))
     return Model(
         folder, record, files, sum(file.size() for file in files) + sum(map(hub.weight_bytes, encoders))
     )
+
+
+def _hash(files: list[Location]) -> str:
+    return sha256("".join(f"{file.sha256()}  {file.name}\n" for file in files).encode()).hexdigest()
 
 
 def _encoders(folder: Location, kind: str) -> list[EncoderSpec]:

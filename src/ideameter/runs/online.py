@@ -99,7 +99,7 @@ COLUMNS["ideas"].append("nearest_examples")
 
 def _no_norms(study: Study) -> Norms:
     card = NormsCard(
-        encoder=hub.resolve(study.encoder.model, study.encoder.revision),
+        encoder=hub.for_new_norms(study.encoder),
         scoring=study.scoring,
         edited_codebook=False,
         students=0,

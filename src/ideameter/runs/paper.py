@@ -36,7 +36,7 @@ def plan_with_scans(request: Request, read: Reader) -> Plan:
     store, started = RunFolder(request.folder, request.run_id), time.perf_counter()
     models = list(filter(None, request.models.for_reading))
     ideas = request.folder / _SOURCE
-    if (begun := store.result("read", 0)) and ideas.exists() and (ideas.sha256(),) not in begun:
+    if (begun := dict(store.results("read")).get(0)) and ideas.exists() and (ideas.sha256(),) not in begun:
         raise _changed(ideas)
     store.begin()
     try:
@@ -49,7 +49,8 @@ def plan_with_scans(request: Request, read: Reader) -> Plan:
                 "mend that, and choose a new folder after -o."
             )
         files = [*request.files, open_input(ideas, request.study, _SOURCE)]
-        return replace(make_plan(replace(request, files=files, unread=[])), timings=timings)
+        hashes = request.hashes | {_SOURCE: ideas.sha256()}
+        return replace(make_plan(replace(request, files=files, hashes=hashes, unread=[])), timings=timings)
     except InputError:
         store.abandon()
         raise

@@ -5,11 +5,13 @@ import time
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 from functools import partial
 from typing import Protocol
 
 from ideameter.records.errors import InputError
 from ideameter.records.progress import progress
+from ideameter.records.storage import files_created
 from ideameter.runs.counting import Step
 from ideameter.runs.encoding import Encoding
 from ideameter.runs.folder import RunFolder
@@ -33,41 +35,53 @@ class Executor(Protocol):
 
 
 class Pipeline:
-    """Jobs that an earlier attempt finished are not run again."""
+    """Jobs that an earlier attempt finished are not run again. `writers` make the outputs for people."""
 
-    def __init__(self, plan: Plan, executor: Executor, publish: Callable[[Run], None]) -> None:
+    def __init__(self, plan: Plan, executor: Executor, writers: Sequence[Callable[[Run], None]] = ()) -> None:
         self._plan = plan
         self._executor = executor
-        self._publish = publish
+        self._writers = writers
         self._stages = Stages(plan)
         self._store = self._stages.store
         self._timings = dict(plan.timings)
 
     def run(self) -> Run:
         plan, stages = self._plan, self._stages
-        self._store.begin()
+        created = self._store.begin()
         with self._stage("ingest", f"Reading {plan.survey.responses:,} responses"):
-            ingested = self._ingest()
-        with self._stage("encode", f"Encoding {ingested['status', 'ok']:,} ideas"):
+            tally = self._ingest()
+        with self._stage("encode", f"Encoding {tally.pop(('ok',), 0):,} ideas"):
             encoding = Encoding(plan)
-            self._map("encode", encoding, encoding.jobs, model_bytes=encoding.encoder.model_bytes)
-        norms = self._given_norms() if plan.given_norms else self._own_norms(ingested)
-        with self._stage("score", f"Scoring {ingested['students',]:,} students"):
-            scored = self._map("score", partial(stages.counting.score, norms), plan.shards)
+            tally += self._map("encode", encoding, encoding.jobs, model_bytes=encoding.encoder.model_bytes)
+        if tally["crashed",]:
+            # Their scores are provisional, and need the columns that say so.
+            stages.counting = replace(stages.counting, sheets=True)
+        if plan.given_norms:
+            norms = self._given_norms()
+        else:
+            keys = sorted((key[1], key[2]) for key in tally if key[0] == "ok")
+            with self._stage("fit", "Finding concepts and categories"):
+                tally += self._map("fit", partial(stages.fit, keys), len(keys))
+            norms = self._own_norms(keys, tally["students in norms",])
+        with self._stage("score", f"Scoring {tally['students',]:,} students"):
+            tally += self._map("score", partial(stages.counting.score, norms), plan.shards)
         with self._stage("publish", "Writing the workbook and report"):
-            run = Run(plan.folder, describe_run(plan, norms, ingested + scored))
-            self._publish(run)
+            run = Run(plan.folder, describe_run(plan, norms, tally, created))
+            self._map("publish", partial(_write, self._writers, run), len(self._writers))
         run.manifest.timings = self._timings
         self._store.finish(run.manifest)
         return run
 
     def _ingest(self) -> Tally:
+        stages = self._stages
         try:
-            pages = self._map("spread", self._stages.spread, len(self._plan.files))
-            return pages + self._map("ingest", self._stages.ingest, self._plan.shards)
+            pages = self._map("spread", stages.spread, len(self._plan.files))
+            self._map("regroup", stages.regroup, stages.spreading.groups)
+            pages.update(self._map("ingest", stages.ingest, self._plan.shards))
         except InputError:
             self._store.abandon()
             raise
+        return pages
 
     def _given_norms(self) -> Norms:
         """Copy them into the run, so that its scores can always be traced to them."""
@@ -76,15 +90,15 @@ class Pipeline:
         for name in [*NormsCard.load(source).files, NormsCard.file_name]:
             (copy / name).write_bytes((source / name).read_bytes())
         norms = Norms.load(copy)
+        if norms.id != self._plan.norms_id:
+            raise InputError(
+                f"{source}: these norms changed while they were in use. Put them back, or start anew."
+            )
         self._assign(sorted(norms.items))
         return norms
 
-    def _own_norms(self, ingested: Tally) -> Norms:
-        """Adds what fitting counted to `ingested`."""
+    def _own_norms(self, keys: list[CodebookKey], students: int) -> Norms:
         plan, stages, settings = self._plan, self._stages, self._plan.study.scoring
-        keys = sorted((key[1], key[2]) for key in ingested if key[0] == "ok")
-        with self._stage("fit", "Finding concepts and categories"):
-            ingested.update(self._map("fit", partial(stages.fit, keys), len(keys)))
         counts = self._assign(keys)
         with self._stage("count", "Making norms"):
             card = NormsCard(
@@ -92,8 +106,8 @@ class Pipeline:
                 scoring=settings,
                 edited_codebook=bool(plan.authored),
                 category_model=self._kept_category_model(),
-                students=ingested["students in norms",],
-                rank_decimals=norming.rank_decimals(ingested["students in norms",]),
+                students=students,
+                rank_decimals=norming.rank_decimals(students),
                 items=norming.item_norms(counts, {key: plan.prompts[key] for key in keys}, settings),
             )
             concepts = {key: Codebook.load(stages.codebooks, key).concepts.values() for key in keys}
@@ -116,12 +130,11 @@ class Pipeline:
 
     def _map(self, name: str, step: Step, jobs: int, *, model_bytes: int = 0) -> Tally:
         total: Tally = Counter()
-        waiting = []
-        for job in range(jobs):
-            if (earlier := self._store.result(name, job)) is None:
-                waiting.append(job)
-            else:
-                total.update(earlier)
+        done = set()
+        for job, earlier in self._store.results(name):
+            done.add(job)
+            total.update(earlier)
+        waiting = [job for job in range(jobs) if job not in done]
         if waiting:
             marked = partial(_run_and_mark, self._store, name, step)
             results = self._executor(marked, waiting, model_bytes=model_bytes)
@@ -138,6 +151,13 @@ class Pipeline:
 
 
 def _run_and_mark(store: RunFolder, name: str, step: Step, job: int) -> Tally:
-    tally = step(job)
-    store.mark(name, job, tally)
+    store.require_begun()
+    with files_created() as files:
+        tally = step(job)
+    store.mark(name, job, tally, files)
     return tally
+
+
+def _write(writers: Sequence[Callable[[Run], None]], run: Run, job: int) -> Tally:
+    writers[job](run)
+    return Counter()

@@ -3,7 +3,6 @@
 import platform
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping
-from datetime import UTC, datetime
 from importlib.metadata import version
 from typing import Any
 
@@ -18,16 +17,16 @@ from ideameter.scoring.norming import Tally
 from ideameter.scoring.norms import Norms
 from ideameter.tables.cells import listed
 
-_LIBRARIES = ("ray", "torch", "transformers", "numpy", "scipy", "pyarrow")
+_LIBRARIES = ("ray", "torch", "transformers", "onnxruntime", "numba", "numpy", "scipy", "pyarrow")
 
 
-def describe_run(plan: Plan, norms: Norms, tally: Tally) -> Manifest:
-    """The manifest, without timings, from the counts of the ingest and score stages."""
+def describe_run(plan: Plan, norms: Norms, tally: Tally, created: str) -> Manifest:
+    """The manifest, without timings, from the counts of all stages."""
     places = {(found.item, found.language or ""): found.place for found in plan.survey.sightings}
     rater = plan.models.originality
     return Manifest(
         run_id=plan.run_id,
-        created=datetime.now(UTC).isoformat(timespec="seconds"),
+        created=created,
         versions={"ideameter": __version__, "python": platform.python_version()}
         | {name: version(name) for name in _LIBRARIES},
         settings=plan.study,
@@ -46,7 +45,13 @@ def describe_run(plan: Plan, norms: Norms, tally: Tally) -> Manifest:
         scans=plan.scans,
         counts=_counts(plan, tally),
         prompts=plan.survey.prompts(),
-        notes=[*plan.notes, *_page_notes(tally), *_codebook_notes(tally), *score_notes(tally, places)],
+        notes=[
+            *plan.notes,
+            *_page_notes(tally),
+            *_crash_notes(tally),
+            *_codebook_notes(tally),
+            *score_notes(tally, places),
+        ],
         timings={},
     )
 
@@ -94,6 +99,11 @@ def _read_with(tally: Tally) -> dict[str, list[str]]:
 def _page_notes(tally: Tally) -> Iterator[str]:
     if faults := [f"{tally['pages', status]:,} {status}" for status in PAGE_FAULTS if tally["pages", status]]:
         yield f"Pages that need a look: {', '.join(faults)}. The report lists them."
+
+
+def _crash_notes(tally: Tally) -> Iterator[str]:
+    if count := tally["crashed",]:
+        yield f"Ideas that crashed the encoder, and were set aside as unreadable: {count:,}. The report shows them."
 
 
 def _provisional_notes(tally: Tally) -> Iterator[str]:

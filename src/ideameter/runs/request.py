@@ -26,6 +26,8 @@ class Request:
     #: A hash of the inputs, settings, norms and models.
     run_id: str
     files: list[ResponseFile]
+    #: Of the files, by source, as they were when the id was made.
+    hashes: dict[str, str]
     #: Images and PDFs that have yet to be read.
     unread: list[Location]
     scans: list[ScanRecord]
@@ -34,6 +36,7 @@ class Request:
     encoder: EncoderSpec
     #: The folder given as `--norms`. Otherwise the run makes its own.
     given_norms: Location | None
+    norms_id: str | None
     #: The name and entries of the file given as `--codebook`.
     codebook: tuple[str, dict[CodebookKey, list[Entry]]] | None
     models: Models
@@ -67,16 +70,17 @@ def make_request(
         encoder, norms_id, used = given.card.encoder, given.id, under_norms(used, given, folder)
         hub.model_folder(encoder)
         notes += _overruled(study, given)
-        applied = Encoder(model=encoder.model, revision=encoder.revision)
+        applied = Encoder(model=encoder.model, revision=encoder.revision, precision=encoder.precision)
         study = study.model_copy(update={"scoring": given.card.scoring, "encoder": applied})
     else:
-        encoder = hub.resolve(study.encoder.model, study.encoder.revision)
+        encoder = hub.for_new_norms(study.encoder)
     # A study's file that is missing is named when the scans are read.
     beside = [file for file in map(Location.of, study.files() if scans else []) if file.exists()]
     records = [ScanRecord(source=name, sha256=scan_hash(file)) for name, file in source_names(scans).items()]
+    hashes = {file.source: file.location.sha256() for file in files}
     run_id = digest(
         __version__,
-        [(file.source, file.location.sha256()) for file in files],
+        list(hashes.items()),
         records,
         [file.sha256() for file in beside],
         study.model_dump(mode="json", exclude={"training", "predict"}),
@@ -86,7 +90,19 @@ def make_request(
         [record.sha256 for record in used.records],
     )
     return Request(
-        Location.of(output), run_id, files, scans, records, study, encoder, folder, written, used, notes
+        folder=Location.of(output),
+        run_id=run_id,
+        files=files,
+        hashes=hashes,
+        unread=scans,
+        scans=records,
+        study=study,
+        encoder=encoder,
+        given_norms=folder,
+        norms_id=norms_id,
+        codebook=written,
+        models=used,
+        notes=notes,
     )
 
 
@@ -96,6 +112,9 @@ def _overruled(study: Study, norms: Norms) -> list[str]:
         for name in sorted(study.scoring.model_fields_set)
         if getattr(study.scoring, name) != getattr(norms.card.scoring, name)
     ]
-    if "model" in study.encoder.model_fields_set and study.encoder.model != norms.card.encoder.model:
-        settings.append("encoder.model")
+    settings += [
+        f"encoder.{name}"
+        for name in sorted(study.encoder.model_fields_set & {"model", "precision"})
+        if getattr(study.encoder, name) not in (None, getattr(norms.card.encoder, name))
+    ]
     return [f"The norms' own settings apply, not the study's {', '.join(settings)}."] if settings else []

@@ -1,15 +1,16 @@
 """The jobs of each stage. A job reads and writes stored files, and returns only counts."""
 
+import socket
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from functools import lru_cache
 from itertools import compress
 
-import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from ideameter.records import schemas
+from ideameter.records.errors import InputError
 from ideameter.records.storage import Location
 from ideameter.records.students import student_hash, student_key
 from ideameter.records.study import Scoring
@@ -19,6 +20,7 @@ from ideameter.runs.counting import Counting
 from ideameter.runs.folder import RunFolder, part_name
 from ideameter.runs.paper import PageKeeper
 from ideameter.runs.plan import Plan
+from ideameter.runs.spreading import Spreading
 from ideameter.scoring import norming
 from ideameter.scoring.assignment import Assigner
 from ideameter.scoring.authored import label_as_written, with_common_ideas
@@ -36,36 +38,39 @@ from ideameter.scoring.sample import Sample
 #: In the encode stage: the vectors of prompts and of a written codebook's examples.
 OTHER_TEXTS = "other-texts.parquet"
 
-_SPILL_ROWS = 250_000
-
 
 class Stages:
     def __init__(self, plan: Plan) -> None:
         self.plan = plan
         self.store = RunFolder(plan.folder, plan.run_id)
+        self.spreading = Spreading(self.store.stage("spread"), plan.shards)
         self.codebooks = plan.folder / "norms" / CODEBOOKS
         self.counting = Counting(
             self.store.stage("assign"), plan.folder, bool(plan.survey.on_paper), bool(plan.models.originality)
         )
 
     def spread(self, file: int) -> Tally:
-        """Deal one file's responses out to shards. Shards are ranges of the student's hash, lowest first."""
-        pages = PageKeeper(self.plan, file)
-        for number, table in enumerate(map(pages.with_images, _gathered(self.plan.files[file].batches()))):
-            students = table.select(schemas.STUDENT_KEY).to_pylist()
-            shards = np.array([student_hash(student_key(row)) * self.plan.shards >> 64 for row in students])
-            for shard in np.unique(shards):
-                piece = self.store.stage("spread") / f"{shard:05d}" / f"{file:06d}-{number:06d}.parquet"
-                piece.write_table(table.filter(shards == shard))
+        pages, source = PageKeeper(self.plan, file), self.plan.files[file]
+        if not source.location.exists():
+            raise InputError(
+                f"{source.location}: the node {socket.gethostname()} does not see this input. Give it in a folder "
+                "that all nodes share, or as an s3:// address."
+            )
+        self.spreading.deal((pages.with_images(pa.table(batch)) for batch in source.batches()), file)
+        if source.location.sha256() != self.plan.hashes[source.source]:
+            raise InputError(f"{source.location}: this changed while it was read. Repeat the command.")
         return pages.list_pages()
 
+    def regroup(self, group: int) -> Tally:
+        self.spreading.regroup(group)
+        return Counter()
+
     def ingest(self, shard: int) -> Tally:
-        pieces = [piece.read_table() for piece in (self.store.stage("spread") / f"{shard:05d}").files()]
-        responses = pa.concat_tables(pieces or [schemas.RESPONSES.empty_table()])
+        responses = self.spreading.responses(shard)
         responses = with_known_prompts(responses, self.plan.prompts, self.plan.study.scoring)
         ideas = prepare_ideas(responses, self.plan.study, self.plan.survey.on_paper)
         (self.store.stage("ingest") / part_name(shard)).write_table(ideas)
-        return count_prepared(ideas, self.plan.study.scoring)
+        return Counter({("ok",): ideas["status"].to_pylist().count("ok")})
 
     def fit(self, keys: list[CodebookKey], job: int) -> Tally:
         key, settings = keys[job], self.plan.study.scoring
@@ -134,17 +139,6 @@ def sampled_ideas(shards: Sequence[Location], key: CodebookKey, settings: Scorin
         if sum(map(len, tables)) >= settings.sample_ideas:
             break
     return pa.concat_tables(tables).slice(0, settings.sample_ideas)
-
-
-def _gathered(batches: Iterator[pa.RecordBatch]) -> Iterator[pa.Table]:
-    held: list[pa.RecordBatch] = []
-    for batch in batches:
-        held.append(batch)
-        if sum(map(len, held)) >= _SPILL_ROWS:
-            yield pa.Table.from_batches(held)
-            held = []
-    if held:
-        yield pa.Table.from_batches(held)
 
 
 @lru_cache(maxsize=1)

@@ -65,8 +65,8 @@ class NormsCard(Stored):
     file_name: ClassVar[str] = "norms.json"
     remedy: ClassVar[str] = "Give the norms folder of a finished run, such as RUN/norms."
 
-    #: Norms without a category model are written as version 1, which has all that they need.
-    format_version: int = 2
+    #: Norms are written in the lowest version that holds them: 2 added the category model, and 3 int8.
+    format_version: int = 3
     encoder: EncoderSpec
     category_model: CategoryNorms | None = None
     scoring: Scoring
@@ -128,7 +128,8 @@ class Norms:
         (folder / TOTALS).write_table(self.totals)
         names = [CONCEPTS, TOTALS, *[f"{CODEBOOKS}/{file_name(key)}" for key in self.items]]
         names += [f"{CATEGORY_MODEL}/{file.name}" for file in (folder / CATEGORY_MODEL).files()]
-        self.card.format_version = 2 if self.card.category_model else 1
+        is_int8 = self.card.encoder.precision == "int8"
+        self.card.format_version = 3 if is_int8 else 2 if self.card.category_model else 1
         self.card.files = {name: (folder / name).sha256() for name in names}
         self.card.save(folder)
 

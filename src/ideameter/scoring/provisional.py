@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from ideameter.records.students import Row, student_key
 
-CAUSE = "unread ink or a lost page"
+CAUSE = "an unreadable idea or a lost page"
 NOTE = f"provisional, and left out of norms and total, for {CAUSE}"
 
 

@@ -14,6 +14,7 @@ from ray.exceptions import RayActorError
 from ray.serve.exceptions import RayServeException
 from ray.serve.handle import DeploymentHandle
 
+from ideameter.encoders.hardware import use_one_thread
 from ideameter.records.errors import InputError
 from ideameter.records.students import Row
 from ideameter.service.api import make_app
@@ -39,7 +40,7 @@ class Scorer:
     """The routes run beside the models, which spares each request a hop."""
 
     def __init__(self, settings: Settings, reader: DeploymentHandle | None, meter: DeploymentHandle) -> None:
-        _use_one_thread()
+        use_one_thread()
         self.backend = Backend(settings)
         self._reader, self._meter = reader, meter
         self._has_reader = False
@@ -99,7 +100,7 @@ class Reader:
         if hasattr(os, "nice"):
             # Where it shares cores with the scorer, typed answers go first.
             os.nice(10)
-        _use_one_thread()
+        use_one_thread()
         self._reader = UploadReader(settings)
         # A client that leaves frees its place while its page is still read, and PDFium takes one caller at a time.
         self._thread = ThreadPoolExecutor(1)
@@ -162,10 +163,3 @@ def build(arguments: Arguments) -> serve.Application:
     return application(
         make_settings(arguments.norms, arguments.models, arguments.study, arguments.sheets, key)
     )
-
-
-def _use_one_thread() -> None:
-    """As in the batch job, whose scores then differ by rounding alone."""
-    import torch
-
-    torch.set_num_threads(1)

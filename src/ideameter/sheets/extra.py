@@ -23,4 +23,4 @@ def require_extra(*more: str) -> None:
 
 
 def require_ocr() -> None:
-    require_extra("paddleocr", "onnxruntime")
+    require_extra("paddleocr")

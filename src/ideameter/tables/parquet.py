@@ -7,7 +7,7 @@ from urllib.parse import unquote
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from ideameter.records.errors import InputError
+from ideameter.records.errors import InputError, raise_if_outage
 from ideameter.records.storage import Location
 from ideameter.tables.cells import MAX_UNPACKED, Record, Table, cell_text, listed
 
@@ -76,6 +76,7 @@ def _opened(part: Location) -> Iterator[pq.ParquetFile]:
         with part.open() as stream:
             yield pq.ParquetFile(stream, buffer_size=1 << 20, pre_buffer=False)
     except (pa.ArrowException, OSError, UnicodeDecodeError) as error:
+        raise_if_outage(error)
         raise InputError(
             f"{part}: this Parquet file is damaged or incomplete. Export or copy it again."
         ) from error

@@ -21,7 +21,7 @@ from ideameter.tables.grid import open_grid
 from ideameter.tables.layout import Layout, find_layout
 from ideameter.tables.rows import RowReader, two_spellings
 
-_BATCH_ROWS = 8192
+BATCH_ROWS = 8192
 _MISSING_CODE = re.compile(r"NA|NaN|-\d{1,3}|9{2,3}")
 _MANY_CODES, _MANY_CODES_SHARE = 5, 0.05
 _log = logging.getLogger(__name__)
@@ -55,13 +55,14 @@ class ResponseFile:
 
     def batches(self, tally: Tally | None = None) -> Iterator[pa.RecordBatch]:
         responses = self._responses(tally or Tally())
-        while batch := list(islice(responses, _BATCH_ROWS)):
+        while batch := list(islice(responses, BATCH_ROWS)):
             yield pa.RecordBatch.from_pylist(batch, schemas.RESPONSES)
 
     def _responses(self, tally: Tally) -> Iterator[Row]:
         grid = open_grid(self.location, self.study, self.source)
         reader = RowReader(grid, self.layout, self.study)
-        marked: dict[str, list[int]] = defaultdict(list)
+        marked: Counter[str] = Counter()
+        first_marked: dict[str, int] = {}
         for number, cells in grid.rows(tally.rows_left_out):
             outcome = reader.read(number, cells)
             if isinstance(outcome, str):
@@ -73,21 +74,22 @@ class ResponseFile:
                     tally.on_paper.add(outcome[0]["item"])
                 for response in outcome if self.layout.items else ():
                     if _MISSING_CODE.fullmatch(response["response"]):
-                        marked[response["response"]].append(number)
+                        marked[response["response"]] += 1
+                        first_marked.setdefault(response["response"], number)
                 yield from outcome
         tally.rows = tally.rows_used + tally.rows_left_out.total()
-        tally.spellings = {key: first for key, first in reader.spellings.items() if key[0] != "student_id"}
+        tally.spellings = dict(reader.spellings)
         tally.spellings |= {("item", normalise(item)): (item, 1) for item in self.layout.items}
-        self._refuse_missing_codes(marked, tally)
+        self._refuse_missing_codes(marked, first_marked, tally)
 
-    def _refuse_missing_codes(self, marked: dict[str, list[int]], tally: Tally) -> None:
+    def _refuse_missing_codes(self, marked: Counter[str], rows: dict[str, int], tally: Tally) -> None:
         """Read as answers, R's NA or a -99 in a wide file would score 0 on items that were never given."""
         if "missing" in self.study.reading.model_fields_set:
             return
-        for code, rows in marked.items():
-            if len(rows) >= max(_MANY_CODES, _MANY_CODES_SHARE * tally.responses):
+        for code, count in marked.items():
+            if count >= max(_MANY_CODES, _MANY_CODES_SHARE * tally.responses):
                 raise InputError(
-                    f"{self.source}, row {rows[0]}: {code} stands in {len(rows):,} answer cells, and may mark "
+                    f"{self.source}, row {rows[code]}: {code} stands in {count:,} answer cells, and may mark "
                     f"empty ones. If so, put `reading: {{missing: [{code}]}}` in a study file; if students typed "
                     "it, `reading: {missing: []}`."
                 )

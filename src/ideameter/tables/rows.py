@@ -14,6 +14,7 @@ from ideameter.tables.columns import clean_label, study_prompt
 from ideameter.tables.exports import name_key
 from ideameter.tables.grid import Grid
 from ideameter.tables.layout import Layout
+from ideameter.tables.memo import Memo
 from ideameter.tables.names import WITNESSES
 from ideameter.tables.origin import made_up
 from ideameter.tables.sheet_ideas import SheetCells
@@ -21,6 +22,7 @@ from ideameter.tables.sheet_ideas import SheetCells
 #: What Excel leaves, even in a CSV file, of text that it took for a formula.
 _EXCEL_ERRORS = {"#NAME?", "#VALUE!", "#REF!", "#DIV/0!", "#NUM!", "#WERT!", "#BEZUG!", "#ZAHL!"}
 _ROUNDED_ID = re.compile(r"\d([.,]\d+)?E\+\d+", re.IGNORECASE)
+_MOST_LABELS = 10_000
 _RESTORE = "Restore it from the original export, with the column formatted as text."
 
 
@@ -53,16 +55,14 @@ class RowReader:
         self._labels: dict[str, dict[str, str]] = {role: {} for role in layout.roles}
         self._prompts: dict[tuple[str, str | None], str | None] = {}
         self.spellings: dict[tuple[str, ...], tuple[str, int]] = {}
-        self._students: dict[tuple[str, ...], int] = {}
+        self._students, self._id_spellings, self._witnessed = Memo(), Memo(), Memo()
+        self._key_rows, self._id_pairs = Memo(), Memo()
         self._witnesses = [
             i
             for i, key in enumerate(map(name_key, grid.header))
             if key in WITNESSES and i not in layout.roles.values()
         ]
-        self._witnessed: dict[int, tuple[int, int]] = {}
         self._key_roles = [role for role in ("school", "wave") if role in layout.roles]
-        self._key_rows: dict[tuple[str, str, bool], int] = {}
-        self._id_pairs: dict[tuple[object, ...], tuple[str, int]] = {}
         self._made_up = made_up(grid.header)
         self._sheet = SheetCells(grid, layout.sheet, layout.roles, self._refuse) if layout.sheet else None
 
@@ -78,6 +78,8 @@ class RowReader:
         for role, column in self._layout.roles.items():
             label = self._labels[role].get(cells[column])
             if label is None:
+                if len(self._labels[role]) > _MOST_LABELS:
+                    self._labels[role].clear()
                 label = self._labels[role][cells[column]] = self._label(role, number, column, cells[column])
             if label:
                 row[role] = label
@@ -212,7 +214,8 @@ class RowReader:
                     )
 
     def _require_one_spelling(self, scope: tuple[str, ...], label: str, number: int) -> None:
-        first, where = self.spellings.setdefault((*scope, normalise(label)), (label, number))
+        known = self._id_spellings if scope[0] == "student_id" else self.spellings
+        first, where = known.setdefault((*scope, normalise(label)), (label, number))
         if first != label:
             raise two_spellings(scope[0], label, f"{self._grid.source}, row {number}", first, f"row {where}")
 

@@ -4,6 +4,7 @@ from dataclasses import asdict
 from typing import NamedTuple
 
 from ideameter.records.errors import InputError
+from ideameter.records.lock import own_files
 from ideameter.records.storage import Location
 from ideameter.records.text import digest
 from ideameter.sheets.batch.card import ReadingCard
@@ -47,7 +48,7 @@ class ReadingFolder:
             if card.reading_id == self.reading_id:
                 return card
             raise InputError(f"{self.folder}: it holds sheets read from other scans or settings. {remedy}")
-        if any(file.name != ".DS_Store" for file in self.folder.files()):
+        if own_files(self.folder):
             raise InputError(f"{self.folder}: it holds other files. {remedy}")
         return None
 
@@ -84,8 +85,5 @@ class ReadingFolder:
         return PageReading(**content | {"sheet": content["sheet"] and SheetId(*content["sheet"])})
 
     def count_attempt(self, page: ScanPage, call: str) -> int:
-        """How often this call has begun the page. A worker that dies leaves only this behind."""
-        marker = self._work / f"{page.key}.{call}"
-        attempts = 1 + (marker.size() if marker.exists() else 0)
-        marker.write_bytes(b"." * attempts)
-        return attempts
+        """How often this call has begun the page."""
+        return (self._work / f"{page.key}.{call}").count_up()

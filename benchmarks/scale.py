@@ -1,0 +1,47 @@
+"""Time and memory of the whole `score` command as a cohort of distinct, composed answers grows.
+
+    IDEAMETER_DATA=... python -m benchmarks.scale 20000 200000
+    IDEAMETER_DATA=... python -m benchmarks.scale 200000 2000000 --tiny
+
+Each cohort is scored under the norms of the SCTT cohort or, with --own-norms, makes its own.
+"""
+
+import argparse
+import shutil
+import tempfile
+from pathlib import Path
+
+from benchmarks.cohorts import read_rows, tiny_study, write_distinct
+from benchmarks.common import data_folder, whole_command
+from ideameter import Run
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser.add_argument("sizes", type=int, nargs="+")
+    parser.add_argument("--tiny", action="store_true", help="an untrained one-layer encoder stands in")
+    parser.add_argument("--own-norms", action="store_true")
+    parser.add_argument("--norms", help="the SCTT cohort's norms, if they are made already")
+    arguments = parser.parse_args()
+    cohort = data_folder() / "sctt/cohort.csv"
+    rows, first = read_rows(cohort), None
+    with tempfile.TemporaryDirectory() as scratch:
+        options = ["--study", tiny_study(scratch, rows)] if arguments.tiny else []
+        if not arguments.own_norms:
+            if not arguments.norms:
+                whole_command("score", cohort, "-o", f"{scratch}/reference", *options)
+            options += ["--norms", arguments.norms or f"{scratch}/reference"]
+        for size in arguments.sizes:
+            run, answers = Path(scratch, "run"), write_distinct(f"{scratch}/answers.csv", rows, size)
+            seconds, peak = whole_command("score", answers, "-o", run, *options)
+            first, stored = first or seconds, sum(Run.open(run).folder.sizes().values())
+            print(
+                f"{size:,} answers: {seconds:.0f} s, {seconds / first:.2f} times the first; peak {peak / 1e9:.2f} GB "
+                f"(PSS); {stored / 1e6:,.0f} MB stored; stages {Run.open(run).manifest.timings}",
+                flush=True,
+            )
+            shutil.rmtree(run)
+
+
+if __name__ == "__main__":
+    main()

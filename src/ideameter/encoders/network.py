@@ -1,0 +1,115 @@
+"""What all frozen networks do with texts, whatever their arithmetic and device."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ideameter.encoders.tokens import Splitter, Window, Windows, length_batches
+from ideameter.records.vectors import Vectors
+
+#: Small batches stay in a CPU's cache; a GPU needs large ones to be busy.
+BATCH_TOKENS = {"cpu": 1024, "cuda": 16384}
+_CHUNK_TEXTS = 2048
+
+Arrays = Mapping[str, NDArray[Any]]
+#: From tokens' states to a row of values for each.
+Probe = Callable[[Vectors], Vectors]
+
+
+class Tokens(NamedTuple):
+    """A text's tokens: where each ends in the text, and a row of values for each."""
+
+    ends: NDArray[np.int64]
+    values: Vectors
+
+
+class Reading(NamedTuple):
+    #: The mean of each text's states.
+    means: Vectors
+    #: For each text; empty without a probe.
+    tokens: list[Tokens]
+
+
+class Network(ABC):
+    splitter: Splitter
+    width: int
+    depth: int
+    #: It falls when a device runs out of memory.
+    batch_tokens: int
+    #: How many batches are computed side by side.
+    threads = 1
+
+    @abstractmethod
+    def states(self, windows: Sequence[Window], middle: range) -> Vectors:
+        """A row for each token of the windows, end to end. It holds the last layer's state and, if `middle`
+        names any layers, the sum of theirs. Layer 0 is the embeddings. Raises `MemoryError` on a full device.
+        """
+
+    def calibrate(self, texts: Sequence[str]) -> dict[str, Vectors]:
+        """Fit the arithmetic to texts like these, and return what it takes to do so again."""
+        return {}
+
+    def read(self, texts: Sequence[str], middle: range = range(0), probe: Probe | None = None) -> Reading:
+        """Each distinct text is read once."""
+        # In order of length, so that each chunk's batches need little padding.
+        rows = {text: row for row, text in enumerate(sorted(dict.fromkeys(texts), key=len))}
+        sums = np.zeros((len(rows), self.width * (2 if middle else 1)))
+        counts = np.zeros((len(rows), 1))
+        found: list[list[Tokens]] = [[] for _ in rows]
+        for start, windows in self._chunks(list(rows)):
+            for owner, ends, (total, values) in zip(
+                windows.owners, windows.ends, self._summaries(windows.tokens, middle, probe), strict=True
+            ):
+                sums[start + owner] += total
+                counts[start + owner] += len(ends)
+                if probe:
+                    written = np.flatnonzero(ends)
+                    found[start + owner].append(Tokens(np.array(ends)[written], values[written]))
+        order = [rows[text] for text in texts]
+        tokens = [Tokens(*map(np.concatenate, zip(*found[row], strict=True))) for row in order if probe]
+        return Reading((sums / counts).astype(np.float32)[order], tokens)
+
+    def _chunks(self, texts: list[str]) -> Iterator[tuple[int, Windows]]:
+        """The next chunk is split into tokens while the caller computes this one."""
+        windows = self.splitter.split(texts[:_CHUNK_TEXTS])
+        with ThreadPoolExecutor(1) as ahead:
+            for start in range(_CHUNK_TEXTS, len(texts), _CHUNK_TEXTS):
+                following = ahead.submit(self.splitter.split, texts[start : start + _CHUNK_TEXTS])
+                yield start - _CHUNK_TEXTS, windows
+                windows = following.result()
+        yield max(len(texts) - 1, 0) // _CHUNK_TEXTS * _CHUNK_TEXTS, windows
+
+    def _summaries(
+        self, windows: list[Window], middle: range, probe: Probe | None
+    ) -> list[tuple[Vectors, Vectors]]:
+        """The sum of each window's states, and what the probe makes of them."""
+
+        def summarise(batch: list[int]) -> list[tuple[int, tuple[Vectors, Vectors]]]:
+            own = [windows[index] for index in batch]
+            states, starts = self._within_memory(own, middle), np.cumsum([len(window) for window in own])[:-1]
+            totals = [window.sum(0) for window in np.split(states, starts)]
+            values = np.split(probe(states), starts) if probe else totals
+            return list(zip(batch, zip(totals, values, strict=True), strict=True))
+
+        batches = list(length_batches([len(window) for window in windows], self.batch_tokens))
+        with ThreadPoolExecutor(self.threads) as pool:
+            done = (pool.map if min(self.threads, len(batches)) > 1 else map)(summarise, batches)
+            summaries = dict(pair for batch in done for pair in batch)
+        return [summaries[index] for index in range(len(windows))]
+
+    def _within_memory(self, windows: list[Window], middle: range) -> Vectors:
+        """A batch that the device cannot hold is halved, and so are those that follow."""
+        size = len(windows) * max(map(len, windows))
+        if len(windows) == 1:
+            return self.states(windows, middle)
+        if size <= self.batch_tokens:
+            try:
+                return self.states(windows, middle)
+            except MemoryError:
+                self.batch_tokens = size // 2
+        half = len(windows) // 2
+        return np.vstack([self._within_memory(own, middle) for own in (windows[:half], windows[half:])])

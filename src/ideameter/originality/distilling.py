@@ -1,0 +1,110 @@
+"""A small student that scores as its teacher does, in one 8-bit pass over the answer alone."""
+
+import logging
+import math
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import replace
+
+import numpy as np
+import pyarrow as pa
+import safetensors.numpy
+
+from ideameter.originality import fitting, metrics, scorer
+from ideameter.originality.card import ModelCard
+from ideameter.originality.encoding import LayerEncoder, calibrated, open_networks
+from ideameter.originality.examples import Examples
+from ideameter.originality.familiarity import Familiarity
+from ideameter.originality.fitting import Finetuned, Job
+from ideameter.originality.lessons import unrated_lessons
+from ideameter.originality.recipe import Finetuning, Recipe
+from ideameter.originality.scorer import RatedScorer
+from ideameter.originality.tuned import Tuned
+from ideameter.records.progress import progress
+from ideameter.records.storage import Location
+
+log = logging.getLogger(__name__)
+
+#: Fine-tunes a network, keeping what it takes to resume in a folder.
+Trainer = Callable[[Finetuning, Examples, Location], Finetuned]
+
+_LEARNING_RATE, _BATCH_SIZE, _TRAINED_SHARE = 2e-4, 32, 2 / 3
+_FEWEST_EPOCHS, _MOST_EPOCHS, _FEWEST_STEPS = 2, 6, 300
+_LABELLED_AT_ONCE = 2048
+
+
+def write_student(
+    job: Job, teacher: RatedScorer, train: Trainer, folder: Location, work: Location
+) -> ModelCard:
+    """All but the card, which has the teacher's intervals, widened where the student errs more."""
+    assert job.acceleration.student
+    examples, seed = job.examples, job.seed
+    lessons = _labelled(
+        pa.concat_tables([examples.train, unrated_lessons(examples, job.unrated, seed)]), teacher, work
+    )
+    settings = Finetuning(
+        encoder=job.acceleration.student,
+        learning_rate=_LEARNING_RATE,
+        batch_size=_BATCH_SIZE,
+        epochs=min(max(_FEWEST_EPOCHS, math.ceil(_FEWEST_STEPS * _BATCH_SIZE / len(lessons))), _MOST_EPOCHS),
+        patience=2,
+        trained_share=_TRAINED_SHARE,
+        style="student",
+        seed=seed,
+    )
+    weights = train(settings, replace(examples, train=lessons), work / "training").weights
+    recipe, tuned = Recipe(frozen=[settings.encoder], finetuning=settings), Tuned(weights)
+
+    familiarity, count = Familiarity(examples.train, examples.data), len(examples.train)
+    matches = [
+        familiarity.match(idea) for idea in (*examples.train.to_pylist(), *examples.validation.to_pylist())
+    ]
+    networks = open_networks(recipe, tuned, {})
+    balances = calibrated(networks, [[match.text for match in matches[:count]]])
+    ideas = fitting.encode_with_guard([LayerEncoder(networks[0])], examples, matches, folder)
+    kernel, held_out = (
+        fitting.fit_kernel(ideas, examples.train, examples),
+        ideas.take(np.arange(count, len(matches))),
+    )
+    (folder / scorer.NETWORK_FILE).write_bytes(weights)
+    (folder / scorer.BALANCES_FILE).write_bytes(safetensors.numpy.save(balances))
+    (folder / scorer.KERNEL_FILE).write_bytes(safetensors.numpy.save(kernel.arrays()))
+    fitting.write_ideas(examples, list(ideas.texts), folder)
+
+    parts = {
+        "kernel": kernel.predict(held_out),
+        "network": tuned.student_scores(held_out.views[0], held_out.items),
+    }
+    scores = examples.standardised(examples.validation)
+    predictions = fitting.cross_blended(parts, scores)
+    # Its own errors on training ideas would flatter it, since its encoder has learned from them.
+    taught = teacher.card
+    worse = max(
+        1, metrics.rmse(predictions, scores) * examples.data.score_sd / taught.figures["validation"].rmse
+    )
+    changes = {
+        "recipe": recipe,
+        "teacher": taught.recipe,
+        "blend": fitting.fit_blend(parts, scores),
+        "intervals": taught.intervals.widened(worse),
+        "part_r": {name: metrics.pearson_r(own, scores) for name, own in parts.items()},
+    }
+    return fitting.with_validation_figures(taught.model_copy(update=changes), examples, predictions)
+
+
+def _labelled(lessons: pa.Table, teacher: RatedScorer, work: Location) -> pa.Table:
+    """With the teacher's scores, which are kept in `work` for a run that is resumed."""
+    log.info("The teacher scores %s answers for its student", f"{len(lessons):,}")
+
+    def scores(start: int) -> pa.Table:
+        kept = work / f"lessons-{start}.parquet"
+        with suppress(FileNotFoundError, pa.ArrowInvalid):
+            return kept.read_table()
+        kept.write_table(found := teacher.predict(lessons.slice(start, _LABELLED_AT_ONCE)))
+        return found
+
+    starts = range(0, len(lessons), _LABELLED_AT_ONCE)
+    found = pa.concat_tables(map(scores, progress(starts, "teaching", total=len(starts))))
+    return lessons.set_column(
+        lessons.column_names.index("score"), "score", found["rated_originality"]
+    ).set_column(lessons.column_names.index("error"), "error", pa.repeat(1.0, len(lessons)))
