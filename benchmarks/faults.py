@@ -126,7 +126,7 @@ def main():
             found, stage = trials.disturbed(KINDS[seed % 3], random.Random(seed))
             same += found == expected
             print(
-                f"Seed {seed}, {KINDS[seed % 3]} killed at '{stage}': same output: {found == expected}",
+                f"Seed {seed}, {KINDS[seed % 3]} killed at '{stage}': {found == expected}",
                 flush=True,
             )
         print(f"{same} of {arguments.trials} trials ended with the undisturbed output.")

@@ -2,6 +2,7 @@
 
 import itertools
 import tempfile
+from functools import cache
 from pathlib import Path
 from unittest.mock import patch
 
@@ -21,8 +22,8 @@ from ideameter.runs.request import make_request
 class RememberingEncoder:
     """The real encoder, loaded once, which encodes no text twice."""
 
-    def __init__(self):
-        self.real = TextEncoder(hub.for_new_norms(Study().encoder))
+    def __init__(self, spec):
+        self.real = TextEncoder(spec)
         self.dimensions = self.real.dimensions
         self.known = {}
 
@@ -33,8 +34,10 @@ class RememberingEncoder:
 
 
 class LocalScorer:
-    def __init__(self, encoder=None):
-        self.encoder = encoder or RememberingEncoder()
+    def __init__(self):
+        self._encoders = cache(RememberingEncoder)
+        #: The default one.
+        self.encoder = self._encoders(hub.for_new_norms(Study().encoder))
         self._scratch = tempfile.TemporaryDirectory()
         self._numbers = itertools.count()
 
@@ -48,7 +51,7 @@ class LocalScorer:
         """The same for files and folders. Scans need `read`, which takes the arguments of `read_sheets`."""
         request = make_request(inputs, output or self._new_folder() / "run", Study.load(study), **options)
         plan = plan_with_scans(request, read) if request.unread else make_plan(request)
-        with patch.object(IdeaEncoder, "_encoder", self.encoder):
+        with patch.object(IdeaEncoder, "_encoder", property(lambda own: self._encoders(own.spec))):
             return Pipeline(plan, in_turn).run()
 
     def _new_folder(self):

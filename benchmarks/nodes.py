@@ -20,6 +20,7 @@ ADDRESS, DASHBOARD = "127.0.0.1:6379", "http://127.0.0.1:8265"
 S3_PORT, FLAKY_PORT = 8333, 8334
 PROJECT = Path(__file__).parents[1]
 RAY = str(Path(sys.executable).with_name("ray"))
+_S3_TOOLS = (sys.executable, PROJECT / "benchmarks/s3_tools.py")
 _WAIT_SECONDS = 240
 
 
@@ -147,16 +148,14 @@ class Nodes:
         self.fail_s3(0)
         options = ["-ip=127.0.0.1", "-ip.bind=127.0.0.1", "-master.volumeSizeLimitMB=100", "-volume.max=40"]
         self.start(weed(), "server", "-s3", f"-s3.port={S3_PORT}", f"-dir={store}", *options, cwd=store)
-        self.run(sys.executable, Path(__file__).with_name("s3_tools.py"), "make", S3_PORT, *buckets)
-        self.start(
-            sys.executable, Path(__file__).with_name("s3_tools.py"), "proxy", FLAKY_PORT, S3_PORT, self._share
-        )
+        self.run(*_S3_TOOLS, "make", S3_PORT, *buckets)
+        self.start(*_S3_TOOLS, "proxy", FLAKY_PORT, S3_PORT, self._share)
 
     def fail_s3(self, share):
         self._share.write_text(str(share))
 
     def copy(self, source, target):
-        self.run(sys.executable, Path(__file__).with_name("s3_tools.py"), "copy", source, target)
+        self.run(*_S3_TOOLS, "copy", source, target)
 
     @property
     def _share(self):

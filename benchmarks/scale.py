@@ -36,8 +36,9 @@ def main():
             seconds, peak = whole_command("score", answers, "-o", run, *options)
             first, stored = first or seconds, sum(Run.open(run).folder.sizes().values())
             print(
-                f"{size:,} answers: {seconds:.0f} s, {seconds / first:.2f} times the first; peak {peak / 1e9:.2f} GB "
-                f"(PSS); {stored / 1e6:,.0f} MB stored; stages {Run.open(run).manifest.timings}",
+                f"{size:,} answers: {seconds:.0f} s, {seconds / first:.2f} times the first; "
+                f"peak {peak / 1e9:.2f} GB (PSS); {stored / 1e6:,.0f} MB stored; "
+                f"stages {Run.open(run).manifest.timings}",
                 flush=True,
             )
             shutil.rmtree(run)

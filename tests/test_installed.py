@@ -2,6 +2,7 @@
 
 import ipaddress
 import os
+import signal
 import subprocess
 import sys
 import time
@@ -12,6 +13,7 @@ from pathlib import Path
 import psutil
 import pytest
 
+from benchmarks.nodes import wait_for
 from ideameter import Run
 
 CHECKOUT = Path(__file__).parent.parent
@@ -66,6 +68,32 @@ def test_the_demo_runs_on_one_core_and_stays_on_loopback(installed, cohort_run, 
     students = Run.open(tmp_path / "demo-run").table("student_scores").to_pandas().query("language == 'en'")
     assert sorted(students.total) == sorted(cohort_run.table("student_scores")["total"].to_pylist())
     assert "Model-written" in (tmp_path / "demo-run/report.html").read_text(encoding="utf-8")
+
+
+@pytest.mark.parametrize("sent", [signal.SIGINT, signal.SIGKILL])
+def test_a_stopped_command_leaves_no_process(installed, tmp_path, sent):
+    process = psutil.Popen(
+        [sys.executable, "-m", "ideameter", "demo"],
+        cwd=tmp_path,
+        env=installed,
+        stderr=subprocess.PIPE,
+        start_new_session=True,
+        # A background job inherits that Ctrl-C is ignored.
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+    )
+    wait_for(lambda: (tmp_path / "demo-run/stages/attempts").exists() or process.poll(), "the encoding")
+    children = process.children(recursive=True)
+    # A terminal sends Ctrl-C to the whole group.
+    (os.killpg if sent == signal.SIGINT else os.kill)(process.pid, sent)
+    process.wait(60)
+    _, alive = psutil.wait_procs(children, timeout=60)
+    assert len(children) > 2
+    assert [child.cmdline() for child in alive if child.status() != psutil.STATUS_ZOMBIE] == []
+    if sent == signal.SIGINT:
+        printed = process.stderr.read().decode()
+        assert (process.returncode, "Traceback" in printed) == (1, False), printed
+        assert "Repeat the command" in printed
+        assert not (tmp_path / "demo-run/.lock").exists()
 
 
 def test_help_loads_nothing_heavy(installed):

@@ -60,6 +60,18 @@ def test_training_stops_once_validation_stops_improving(finetuner):
     assert len(list(tuner.epochs())) == tuner.best.epoch + 1 < 200
 
 
+def test_a_device_that_runs_out_of_memory_learns_the_same_in_smaller_parts(finetuner):
+    """torch's own error, raised by hand."""
+    whole, crowded = finetuner(epochs=1), finetuner(epochs=1)
+
+    def overflow(network, given):
+        if len(given[0]) > 12 and torch.is_grad_enabled():
+            raise torch.OutOfMemoryError
+
+    crowded._network.register_forward_pre_hook(overflow)
+    assert next(crowded.epochs()).training_mse == pytest.approx(next(whole.epochs()).training_mse, rel=0.02)
+
+
 def test_divergence_is_noticed(finetuner):
     with pytest.raises(DivergedError):
         list(finetuner(learning_rate=1e30).epochs())

@@ -82,7 +82,7 @@ def test_best_resumes_refits_and_reloads(tiny_encoder, tiny_language_model, tmp_
         raise KeyboardInterrupt
 
     with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
-        patch.setattr(fitting, "_fit_kernel", interrupt)
+        patch.setattr(fitting, "fit_kernel", interrupt)
         ideameter.train(file, tmp_path / "model", study=study)
     read, encode = [], LanguageModel.encode
     monkeypatch.setattr(LanguageModel, "encode", lambda *given: read.extend(given[2]) or encode(*given))

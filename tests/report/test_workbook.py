@@ -55,6 +55,16 @@ def test_no_row_is_lost_past_the_limits(tmp_path, monkeypatch):
     assert len({row["idea_id"] for part in parts for row in part}) == len(ideas)
 
 
+def test_a_table_too_long_for_excel_is_left_out_whole_and_named(tmp_path, monkeypatch):
+    ideas = answers("North", 15)
+    monkeypatch.setattr(excel, "MAX_ROWS", len(ideas))
+    monkeypatch.setattr(workbook, "MOST_SHEETS", 1)
+    book = written(tmp_path, ideas)
+    assert book.sheetnames == ["students", "items", "codebook", "key", "notes"]
+    (note,) = [row["note"] for row in records(book["notes"]) if row["about"] == "left out"]
+    assert f"{len(ideas)} rows" in note
+
+
 def test_text_past_the_cell_limit_is_marked_as_cut(tmp_path):
     texts = ["湖" * 32_767, "a" * 32_768, "🚲" * 20_000]
     book = written(tmp_path, [idea("1", "lake", text) for text in texts])

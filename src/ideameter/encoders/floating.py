@@ -16,7 +16,7 @@ from ideameter.records.vectors import Vectors
 class FloatNetwork(Network):
     """In float32, where a result depends on its batch and the CPU by rounding alone.
 
-    `half_on_gpu` allows float16 there, and `rough` allows bfloat16 wherever that is fast.
+    `half_on_gpu` allows float16 there, and `for_training` allows bfloat16 where that is fast, and shows progress.
     """
 
     def __init__(
@@ -25,16 +25,17 @@ class FloatNetwork(Network):
         tuned: Arrays | None = None,
         *,
         half_on_gpu: bool = False,
-        rough: bool = False,
+        for_training: bool = False,
     ) -> None:
         self._transformer, self._device = Transformer(spec), best_device()
         self.splitter, self.batch_tokens = self._transformer.splitter, BATCH_TOKENS[self._device.type]
         self.width, self.depth = self._transformer.width, self._transformer.depth
+        self.name = spec.model.rpartition("/")[2] if for_training else None
         network = self._transformer.network.eval()
         weights = {name: torch.tensor(values) for name, values in (tuned or {}).items()}
         if network.load_state_dict(weights, strict=False).unexpected_keys:
             raise ValueError("these are the weights of another network")
-        if rough and has_fast_bfloat16(self._device):
+        if for_training and has_fast_bfloat16(self._device):
             self._network, self.half = network.to(self._device, torch.bfloat16), False
         else:
             self._network = for_inference(network, self._device)

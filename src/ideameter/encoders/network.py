@@ -1,7 +1,7 @@
 """What all frozen networks do with texts, whatever their arithmetic and device."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any, NamedTuple
 
@@ -9,11 +9,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ideameter.encoders.tokens import Splitter, Window, Windows, length_batches
+from ideameter.records.progress import progress
 from ideameter.records.vectors import Vectors
 
 #: Small batches stay in a CPU's cache; a GPU needs large ones to be busy.
 BATCH_TOKENS = {"cpu": 1024, "cuda": 16384}
-_CHUNK_TEXTS = 2048
+_CHUNK_TEXTS = 1024
 
 Arrays = Mapping[str, NDArray[Any]]
 #: From tokens' states to a row of values for each.
@@ -42,6 +43,8 @@ class Network(ABC):
     batch_tokens: int
     #: How many batches are computed side by side.
     threads = 1
+    #: With a name, long readings show their progress.
+    name: str | None = None
 
     @abstractmethod
     def states(self, windows: Sequence[Window], middle: range) -> Vectors:
@@ -60,7 +63,10 @@ class Network(ABC):
         sums = np.zeros((len(rows), self.width * (2 if middle else 1)))
         counts = np.zeros((len(rows), 1))
         found: list[list[Tokens]] = [[] for _ in rows]
-        for start, windows in self._chunks(list(rows)):
+        chunks: Iterable[tuple[int, Windows]] = self._chunks(list(rows))
+        if self.name:
+            chunks = progress(chunks, self.name, total=-(-len(rows) // _CHUNK_TEXTS))
+        for start, windows in chunks:
             for owner, ends, (total, values) in zip(
                 windows.owners, windows.ends, self._summaries(windows.tokens, middle, probe), strict=True
             ):

@@ -16,7 +16,7 @@ def open_network(
     balances: Arrays | None = None,
     *,
     half_on_gpu: bool = False,
-    rough: bool = False,
+    for_training: bool = False,
 ) -> Network:
     """The options are those of `IntegerNetwork` and `FloatNetwork`. Only the latter loads torch."""
     if spec.precision == "int8":
@@ -25,7 +25,7 @@ def open_network(
         return IntegerNetwork(model_folder(spec), tuned, balances)
     from ideameter.encoders.floating import FloatNetwork
 
-    return FloatNetwork(spec, tuned, half_on_gpu=half_on_gpu, rough=rough)
+    return FloatNetwork(spec, tuned, half_on_gpu=half_on_gpu, for_training=for_training)
 
 
 class TextEncoder:

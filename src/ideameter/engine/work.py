@@ -115,12 +115,10 @@ class Workshop:
         return card
 
     def start(self, job_id: str) -> Location:
-        """The job's own work folder, with whatever an interrupted run left in it. No other command can start here."""
+        """The job's own work folder, with what an interrupted run left in it. It locks the model's folder."""
         self._held.enter_context(locked(self.folder))
         if self._has_card():
-            raise InputError(
-                f"{self.folder}: another command just finished a model here. Give -o a new folder."
-            )
+            raise InputError(f"{self.folder}: another command just made a model here. Give -o a new folder.")
         for name in _PARTS:
             (self.folder / name).delete()
         (self._work / _MARKER).write_bytes(b"Training is unfinished. Repeat the command to continue.\n")

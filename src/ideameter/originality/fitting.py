@@ -75,7 +75,7 @@ def write_model(job: Job, finetuned: Finetuned | None, folder: Location, work: L
 
     parts, kernel = {}, None
     if job.recipe.frozen:
-        encoders = [LayerEncoder(open_network(spec, rough=True)) for spec in job.recipe.frozen]
+        encoders = [LayerEncoder(open_network(spec, for_training=True)) for spec in job.recipe.frozen]
         ideas = encode_with_guard(encoders, examples, matches, folder)
         del encoders
         if job.recipe.language_model:
@@ -91,7 +91,7 @@ def write_model(job: Job, finetuned: Finetuned | None, folder: Location, work: L
         tuned, settings = Tuned(finetuned.weights), job.recipe.finetuning
         phrasing = Phrasing(settings.style, examples.train, familiarity)
         texts, items = phrasing.texts(examples.validation, readings[first_held_out:])
-        means = open_network(settings.encoder, tuned.encoder, rough=True).read(texts).means
+        means = open_network(settings.encoder, tuned.encoder, for_training=True).read(texts).means
         parts["network"] = tuned.scores(means, items)
     blend, predictions = fit_blend(parts, scores), cross_blended(parts, scores)
 
