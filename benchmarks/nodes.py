@@ -20,7 +20,7 @@ ADDRESS, DASHBOARD = "127.0.0.1:6379", "http://127.0.0.1:8265"
 S3_PORT, FLAKY_PORT = 8333, 8334
 PROJECT = Path(__file__).parents[1]
 RAY = str(Path(sys.executable).with_name("ray"))
-_S3_TOOLS = (sys.executable, PROJECT / "benchmarks/s3_tools.py")
+_TOOLS = (sys.executable, PROJECT / "benchmarks/node_tools.py")
 _WAIT_SECONDS = 240
 
 
@@ -61,7 +61,9 @@ class Nodes:
         (home / "ray_bootstrap_config.yaml").write_text("provider: {type: local}\n")
         (home / "token").write_text(secrets.token_hex(32))
         inherited = {
-            name: value for name, value in os.environ.items() if not name.startswith(("RAY_", "AWS_"))
+            name: value
+            for name, value in os.environ.items()
+            if not name.startswith(("RAY_", "AWS_", "CUDA_"))
         }
         self.environment = inherited | {
             "HOME": str(home),
@@ -132,30 +134,33 @@ class Nodes:
 
     def start_head(self, *, jobs=False):
         """It runs no tasks, as in cluster.yaml."""
-        options = ["--head", "--num-cpus=0", f"--include-dashboard={jobs}", f"--temp-dir={self._temporary}"]
-        self._node([], *options, "--dashboard-host=127.0.0.1")
+        options = ["--num-cpus=0", f"--include-dashboard={jobs}", f"--object-store-memory={100 * 2**20}"]
+        places = [
+            "--node-ip-address=127.0.0.1",
+            "--dashboard-host=127.0.0.1",
+            f"--temp-dir={self._temporary}",
+        ]
+        self._node(RAY, "start", "--head", "--block", *options, *places)
 
     def add_worker(self, *, gpus=0, cpus=1):
         hiding = ["unshare", "--mount", "sh", "-c", 'mount -t tmpfs none "$0" && exec "$@"', self.desk]
-        self.workers.append(
-            self._node(hiding, f"--address={ADDRESS}", f"--num-cpus={cpus}", f"--num-gpus={gpus}")
-        )
+        self.workers.append(self._node(*hiding, *_TOOLS, "worker", ADDRESS, cpus, gpus))
 
-    def start_s3(self, *buckets):
-        """Behind a proxy that fails the share of requests which `fail_s3` sets."""
+    def start_s3(self, bucket):
+        """It takes its keys from the environment. A proxy before it fails the share that `fail_s3` sets."""
         store = self.folder / "s3"
         store.mkdir()
         self.fail_s3(0)
         options = ["-ip=127.0.0.1", "-ip.bind=127.0.0.1", "-master.volumeSizeLimitMB=100", "-volume.max=40"]
         self.start(weed(), "server", "-s3", f"-s3.port={S3_PORT}", f"-dir={store}", *options, cwd=store)
-        self.run(*_S3_TOOLS, "make", S3_PORT, *buckets)
-        self.start(*_S3_TOOLS, "proxy", FLAKY_PORT, S3_PORT, self._share)
+        self.run(*_TOOLS, "make", S3_PORT, bucket)
+        self.start(*_TOOLS, "proxy", FLAKY_PORT, S3_PORT, self._share)
 
     def fail_s3(self, share):
         self._share.write_text(str(share))
 
     def copy(self, source, target):
-        self.run(*_S3_TOOLS, "copy", source, target)
+        self.run(*_TOOLS, "copy", source, target)
 
     @property
     def _share(self):
@@ -166,12 +171,8 @@ class Nodes:
         """Short, since Ray's sockets lie below it."""
         return Path(f"/tmp/im-{self._network.pid}")
 
-    def _node(self, prefix, *options):
-        common = ["--block", "--node-ip-address=127.0.0.1", f"--object-store-memory={100 * 2**20}"]
-        # Each node takes its own ports for workers.
-        first = 20000 + 100 * len(self._processes)
-        ports = [f"--min-worker-port={first}", f"--max-worker-port={first + 99}"]
-        node = self.start(*prefix, RAY, "start", *common, *ports, *options, cwd=self.shared)
+    def _node(self, *command):
+        node = self.start(*command, cwd=self.shared)
         wait_for(lambda: "Ray runtime started" in node.log.read_text() or node.poll() is not None, "a node")
         if node.poll() is not None:
             raise RuntimeError(node.log.read_text())

@@ -1,5 +1,6 @@
 """Ray jobs on several nodes, with everything on a real S3 server that fails some requests."""
 
+import sys
 from pathlib import Path
 
 import pytest
@@ -7,7 +8,7 @@ import pytest
 from benchmarks.cohorts import example_rows, tiny_study, write_distinct
 from benchmarks.faults import actors, contents
 from benchmarks.local import in_turn
-from benchmarks.nodes import Nodes, can_isolate, kill_tree, wait_for, weed
+from benchmarks.nodes import ADDRESS, Nodes, can_isolate, kill_tree, wait_for, weed
 from ideameter import Study
 from ideameter.originality.card import ModelCard
 from ideameter.records.storage import Location
@@ -20,6 +21,19 @@ from tests.originality.composed import composed_rows, write_rows
 pytestmark = pytest.mark.skipif(
     not (weed() and can_isolate()), reason="needs SeaweedFS, and root to make a network of its own"
 )
+
+ON_GPUS = """
+import os, sys, collections, ray
+from ideameter.engine.data import on_ray_data
+from ideameter.engine.runtime import ray_session
+
+def step(job):
+    share = ray.get_runtime_context().get_assigned_resources()["GPU"]
+    return collections.Counter([(os.environ["CUDA_VISIBLE_DEVICES"], share)])
+
+with ray_session(sys.argv[1]):
+    print(list(sum(on_ray_data(step, range(4), model_bytes=2**30), collections.Counter())))
+"""
 
 
 @pytest.fixture(scope="module")
@@ -77,3 +91,9 @@ def test_jobs_train_and_score_on_s3_through_failures_as_one_process_does_on_a_di
     request = make_request([answers], tmp_path / "run", Study.load(study), models=[tmp_path / "model"])
     here = Pipeline(make_plan(request), in_turn, WRITERS).run()
     assert contents(tmp_path / "from-s3") == contents(here.folder)
+
+
+def test_actors_share_a_nodes_gpu(nodes):
+    """The node only claims to have one."""
+    nodes.add_worker(gpus=1, cpus=2)
+    assert nodes.run(sys.executable, "-c", ON_GPUS, ADDRESS).splitlines()[-1] == "[('0', 0.25)]"

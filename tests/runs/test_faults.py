@@ -143,7 +143,7 @@ def test_a_full_disk_stops_the_run_and_loses_nothing(
 def test_rows_that_crash_the_encoder_are_set_aside_and_the_others_scored(
     cluster, run_in, answers, undisturbed, tmp_path, monkeypatch
 ):
-    rows = read_csv(answers)[:200]
+    rows = read_csv(answers)[:198]
     rows.loc[[3, 57], "response"] = [CRASHES, RAISES]
     rows.to_csv(tmp_path / "a.csv", index=False)
     monkeypatch.setattr(encoding, "IdeaEncoder", Crashing)
@@ -162,7 +162,7 @@ def test_rows_that_crash_the_encoder_are_set_aside_and_the_others_scored(
     assert "crashed the encoder" in (tmp_path / "run/report.html").read_text()
     expected = output(ideameter.Run.open(undisturbed), "student_scores").set_index("student_id").total
     students = output(run, "student_scores").query("n_provisional == 0").set_index("student_id").total
-    assert len(students) == 18
+    assert len(students) == 31
     assert students.equals(expected[students.index])
 
 

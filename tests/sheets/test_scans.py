@@ -160,3 +160,19 @@ def test_damage_gives_a_page_or_a_message(tmp_path_factory, kind, place, junk):
         assert load_page(file, 1, 200).ndim == 2
     except InputError as error:
         assert str(error).startswith("damaged")
+
+
+@pytest.mark.parametrize("name", ["page.pdf", "page.tiff", "page.png"])
+def test_a_store_that_fails_is_not_taken_for_a_corrupt_page(tmp_path, monkeypatch, name):
+    noise = np.random.default_rng(0).integers(0, 256, (1200, 900), np.uint8)
+    Image.fromarray(noise).save(tmp_path / name)
+
+    class Failing(io.FileIO):
+        def readinto(self, buffer):
+            if self.tell():
+                raise OSError("AWS Error NETWORK_CONNECTION during GetObject operation")
+            return super().readinto(buffer)
+
+    monkeypatch.setattr(Location, "open", lambda file: Failing(file.path))
+    with pytest.raises(OSError, match="AWS Error"):
+        load_page(Location.of(tmp_path / name))

@@ -11,7 +11,7 @@ from safetensors import SafetensorError
 from ideameter.categories.card import WEIGHTS_FILE, CategoryCard
 from ideameter.categories.network import Network
 from ideameter.encoders.devices import best_device, for_inference
-from ideameter.records.errors import InputError
+from ideameter.records.errors import InputError, raise_if_outage
 from ideameter.records.storage import Location, Place
 from ideameter.records.text import normalise
 
@@ -32,6 +32,7 @@ class CategoryClassifier:
         try:
             network.adopt(safetensors.torch.load((folder / WEIGHTS_FILE).read_bytes()))
         except (OSError, ValueError, RuntimeError, SafetensorError) as error:
+            raise_if_outage(error)
             raise InputError(
                 f"{folder / WEIGHTS_FILE}: the file is missing or damaged. Restore it from a copy, or train again."
             ) from error

@@ -7,7 +7,7 @@ import pyarrow as pa
 from ideameter.categories.card import SEEN_FILE, CategoryCard
 from ideameter.categories.reading import is_copy, plain
 from ideameter.ratings.ideas import idea_code
-from ideameter.records.errors import InputError
+from ideameter.records.errors import InputError, raise_if_outage
 from ideameter.records.storage import Location
 from ideameter.records.students import Row
 from ideameter.records.text import normalise
@@ -18,6 +18,7 @@ def compared(rows: list[Row], card: CategoryCard, folder: Location) -> list[Row]
     try:
         seen = set((folder / SEEN_FILE).read_table()["idea_code"].to_pylist())
     except (OSError, KeyError, pa.ArrowException) as error:
+        raise_if_outage(error)
         raise InputError(
             f"{folder / SEEN_FILE}: the file is missing or damaged. Give the folder that `ideameter train` wrote."
         ) from error

@@ -2,6 +2,7 @@
 
 import json
 import logging
+import os
 import time
 import warnings
 from collections.abc import Iterator, Sequence
@@ -34,7 +35,9 @@ def on_ray_data(
         numbers = ray.data.from_items([{"job": job} for job in jobs], override_num_blocks=len(jobs))
         if model_bytes:
             pool = _pool(len(jobs), model_bytes, use_gpus=use_gpus)
-            results = numbers.map(_Actor, fn_constructor_args=[step], max_task_retries=retries, **pool)
+            results = numbers.map(
+                _Actor, fn_constructor_args=[step, use_gpus], max_task_retries=retries, **pool
+            )
         else:
             results = numbers.map(_run, fn_args=[step], num_cpus=1, max_retries=retries)
         problems = []
@@ -79,7 +82,10 @@ def _run(row: dict[str, Any], step: Step) -> dict[str, str]:
 
 
 class _Actor:
-    def __init__(self, step: Step) -> None:
+    def __init__(self, step: Step, use_gpus: bool) -> None:
+        if not use_gpus:
+            # Ray leaves them in sight of an actor that reserves none.
+            os.environ["CUDA_VISIBLE_DEVICES"] = ""
         # One thread in each of many actors is faster than many threads in one.
         use_one_thread()
         self._step = step

@@ -9,7 +9,6 @@ import os
 import secrets
 import site
 import tempfile
-import time
 from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
@@ -31,14 +30,16 @@ _OBJECT_STORE_BYTES = 512 * 2**20
 # Ray's socket paths add about 70 characters to this folder's, and Unix allows 103.
 _LONGEST_TEMP_ROOT = 15
 
+# Ray's core prints an alarming, harmless "error" for each actor pool. Real faults arrive as exceptions.
+_LOG_LEVEL = "RAY_BACKEND_LOG_LEVEL"
+
 _PRIVATE_SETTINGS = {
     "RAY_USAGE_STATS_ENABLED": "0",
     "RAY_USAGE_STATS_REPORT_URL": "",
     "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0",
     "RAY_AUTH_MODE": "token",
     "RAY_AUTH_TOKEN": None,
-    # Ray's core prints an alarming, harmless "error" for each actor pool. Real faults arrive as exceptions.
-    "RAY_BACKEND_LOG_LEVEL": "fatal",
+    _LOG_LEVEL: "fatal",
     # Workers started ahead of time would have the private home, so no task could use them.
     "RAY_enable_worker_prestart": "0",
     "RAY_prestart_worker_first_driver": "0",
@@ -90,6 +91,7 @@ def ray_session(address: str | None = None) -> Iterator[None]:
 
 
 def _join(address: str, stack: ExitStack) -> None:
+    stack.enter_context(_environment({_LOG_LEVEL: os.environ.get(_LOG_LEVEL, "fatal")}))
     stack.callback(ray.shutdown)
     try:
         ray.init(address=address, logging_level=logging.ERROR)
@@ -101,8 +103,7 @@ def _join(address: str, stack: ExitStack) -> None:
     # A head that runs no tasks may be ready before its workers, whose kind decides how pools are made.
     if not ray.cluster_resources().get("CPU"):
         log.info("Waiting for the cluster's first worker")
-        while not ray.cluster_resources().get("CPU"):
-            time.sleep(1)
+        ray.get(ray.remote(num_cpus=1)(lambda: None).remote())
 
 
 def _start(stack: ExitStack) -> None:

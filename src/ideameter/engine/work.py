@@ -139,10 +139,7 @@ class Workshop:
         if card is None:
             (card := write_model(job, finetuned, draft, work)).save(draft)
         card, draft = accelerate(job, card, draft, train)
-        for name in MODEL_FILES:
-            if (draft / name).exists():
-                (self.folder / name).write_bytes((draft / name).read_bytes())
-        card = completed(card, self.folder, job.examples.test)
+        card = completed(card, draft, self.folder, job.examples.test)
         for name, table in job.examples.splits_made.items():
             write_csv(self.folder / "split" / f"{name}.csv", table)
         self.publish(card, card_page(card))

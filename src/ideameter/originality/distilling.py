@@ -63,7 +63,7 @@ def write_student(
     balances = calibrated(networks, [[match.text for match in matches[:count]]])
     ideas = fitting.encode_with_guard([LayerEncoder(networks[0])], examples, matches, folder)
     kernel, held_out = (
-        fitting.fit_kernel(ideas, examples.train, examples),
+        fitting.fit_kernel(ideas, lessons[:count], examples),
         ideas.take(np.arange(count, len(matches))),
     )
     (folder / scorer.NETWORK_FILE).write_bytes(weights)
@@ -85,6 +85,8 @@ def write_student(
     changes = {
         "recipe": recipe,
         "teacher": taught.recipe,
+        # Its encoder has seen every item, so none can be left out to tell.
+        "unseen_item_r": None,
         "blend": fitting.fit_blend(parts, scores),
         "intervals": taught.intervals.widened(worse),
         "part_r": {name: metrics.pearson_r(own, scores) for name, own in parts.items()},

@@ -38,6 +38,7 @@ log = logging.getLogger(__name__)
 #: The blend stays near a plain mean until validation has many more ideas than this.
 _BLEND_PRIOR = 20
 _BLEND_FOLDS = 5
+_REFITTED_FILE = "refitted.safetensors"
 
 
 @dataclass(frozen=True)
@@ -103,9 +104,10 @@ def write_model(job: Job, finetuned: Finetuned | None, folder: Location, work: L
         if kernel.item_left_out is not None:
             unfamiliar_errors = training_scores - kernel.item_left_out
             unseen_item_r = _mean_r(ideas.items[:first_held_out], kernel.item_left_out, training_scores)
+        (folder / scorer.KERNEL_FILE).write_bytes(safetensors.numpy.save(kernel.arrays()))
         if job.recipe.refit:
             kernel = fit_kernel(ideas, pa.concat_tables([examples.train, examples.validation]), examples)
-        (folder / scorer.KERNEL_FILE).write_bytes(safetensors.numpy.save(kernel.arrays()))
+            (folder / _REFITTED_FILE).write_bytes(safetensors.numpy.save(kernel.arrays()))
     intervals = Intervals.fit(*calibration, unfamiliar_errors)
 
     write_ideas(examples, readings, folder)
@@ -114,7 +116,8 @@ def write_model(job: Job, finetuned: Finetuned | None, folder: Location, work: L
         created=datetime.now(UTC).isoformat(timespec="seconds"),
         versions={"ideameter": __version__} | {name: version(name) for name in ("torch", "transformers")},
         preset=job.preset,
-        recipe=job.recipe,
+        # Until speed-ups have been measured on the validation ideas.
+        recipe=job.recipe.model_copy(update={"refit": False}),
         data=data,
         rating_model=examples.rating_model,
         history=finetuned.history if finetuned else [],
@@ -135,8 +138,15 @@ def with_validation_figures(card: ModelCard, examples: Examples, predictions: Fl
     return card.model_copy(update={"figures": {"validation": _figures(examples.validation, *scaled)}})
 
 
-def completed(card: ModelCard, folder: Location, test: pa.Table) -> ModelCard:
-    """With its figures for the test ideas, which serve nothing else, and its limits."""
+def completed(card: ModelCard, draft: Location, folder: Location, test: pa.Table) -> ModelCard:
+    """Copy the draft that was kept, and add its limits and test figures. The test ideas serve nothing else."""
+    sources = {name: draft / name for name in scorer.MODEL_FILES}
+    if (draft / _REFITTED_FILE).exists():
+        sources[scorer.KERNEL_FILE] = draft / _REFITTED_FILE
+        card = card.model_copy(update={"recipe": card.recipe.model_copy(update={"refit": True})})
+    for name, source in sources.items():
+        if source.exists():
+            (folder / name).write_bytes(source.read_bytes())
     if len(test):
         log.info("Scoring the test ideas")
         predicted = scorer.RatedScorer(folder, card).predict(test)

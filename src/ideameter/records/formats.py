@@ -1,11 +1,10 @@
 """The versioned JSON file at the top of every stored folder."""
 
-from contextlib import suppress
 from typing import ClassVar, Self
 
 from pydantic import BaseModel, ValidationError
 
-from ideameter.records.errors import InputError
+from ideameter.records.errors import InputError, raise_if_outage
 from ideameter.records.storage import Location
 
 
@@ -47,9 +46,11 @@ class Stored(BaseModel):
     @classmethod
     def describes(cls, folder: Location) -> bool:
         """Whether a model's card is of this kind. Models of all kinds have the same file."""
-        with suppress(OSError, ValueError, AttributeError):
+        try:
             return bool((folder / cls.file_name).read_json().get("kind") == cls._kind())
-        return False
+        except (OSError, ValueError, AttributeError) as error:
+            raise_if_outage(error)
+            return False
 
     @classmethod
     def _kind(cls) -> str | None:

@@ -118,11 +118,15 @@ class Location:
         with self.create() as file:
             file.write(content)
 
-    def count_up(self) -> int:
-        """How often this has been called on this file. A worker that dies leaves only this behind."""
-        count = 1 + (self.size() if self.exists() else 0)
-        self.write_bytes(b"." * count)
-        return count
+    @contextmanager
+    def counting_deaths(self) -> Iterator[int]:
+        """Gives the number of processes that have died in such a block. They leave only this file behind."""
+        deaths = self.size() if self.exists() else 0
+        self.write_bytes(b"." * (deaths + 1))
+        try:
+            yield deaths
+        finally:
+            self.write_bytes(b"." * deaths)
 
     def read_json(self) -> Any:
         return json.loads(self.read_bytes())
@@ -176,6 +180,8 @@ def _connected(pickled: bytes) -> fs.FileSystem:
     if filesystem.type_name != "s3":
         return filesystem
     _, (options,) = filesystem.__reduce__()
+    # A small file then takes one request, not three.
+    options["allow_delayed_open"] = True
     return fs.S3FileSystem(**options, retry_strategy=fs.AwsStandardS3RetryStrategy(_S3_ATTEMPTS))
 
 

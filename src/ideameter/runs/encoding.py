@@ -1,8 +1,9 @@
 """The encode stage: the only one that holds a model."""
 
+import secrets
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import TYPE_CHECKING
 
@@ -105,6 +106,8 @@ class Encoding:
         self.encoder = IdeaEncoder(plan.encoder, plan.models, plan.classified)
         self.jobs = plan.shards + (0 if plan.given_norms else 1)
         self._has_checked_models = False
+        # An interruption by the user must not count against the shard that it struck.
+        self._call = secrets.token_hex(4)
 
     def __call__(self, job: int) -> Tally:
         """Counts the ideas as they now stand."""
@@ -122,14 +125,18 @@ class Encoding:
         return tally
 
     def _encoded(self, ideas: pa.Table, job: int) -> pa.Table:
-        if (self._store.stage("attempts") / part_name(job)).count_up() <= _PLAIN_ATTEMPTS:
+        with (self._store.stage("attempts") / f"{job}.{self._call}").counting_deaths() as deaths:
             try:
-                return self.encoder.encode(ideas)
+                if deaths < _PLAIN_ATTEMPTS:
+                    return self.encoder.encode(ideas)
             except (InputError, OSError):
                 raise
             except Exception:  # One text's fault must not cost the others.
                 pass
-        return encode_in_isolation(self.encoder, ideas)
+        # Frees the models that are loaded here, since the child loads its own.
+        self.encoder = replace(self.encoder)
+        spelt = _in_one_spelling(ideas).select(["item", "text"]).to_pydict().values()
+        return encode_in_isolation(self.encoder, ideas, list(zip(*spelt, strict=True)))
 
     def _other_texts(self) -> pa.Table:
         prompts = [prompt or item for (item, _), prompt in self._plan.prompts.items()]

@@ -2,13 +2,11 @@
 
 import multiprocessing
 from contextlib import closing, suppress
-from dataclasses import replace
 from multiprocessing.connection import Connection
 from typing import TYPE_CHECKING
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from ideameter.records.errors import InputError, RunError
 
@@ -22,15 +20,18 @@ _PARTS = 12
 _MOST_SET_ASIDE = 10
 
 
-def encode_in_isolation(encoder: "IdeaEncoder", ideas: pa.Table) -> pa.Table:
-    """As `encoder.encode`, but an idea whose text fails twice on its own becomes unreadable."""
+def encode_in_isolation(encoder: "IdeaEncoder", ideas: pa.Table, keys: list[tuple[str, str]]) -> pa.Table:
+    """As `encoder.encode`, but an idea that fails twice on its own becomes unreadable.
+
+    `keys` are each idea's item and spelling. Ideas with the same one share their fate.
+    """
     numbered = ideas.append_column("row", pa.array(range(len(ideas)), pa.int64()))
-    waiting = [sorted(set(ideas["normalised"].to_pylist()))]
+    waiting = [sorted(set(keys))]
     done, set_aside = [], 0
     with closing(_Child(encoder)) as child:
         while waiting:
             texts = waiting.pop()
-            part = numbered.filter(pc.is_in(numbered["normalised"], pa.array(texts, pa.string())))
+            part = numbered.filter(pa.array(map(set(texts).__contains__, keys), pa.bool_()))
             encoded = child.encode(part)
             if encoded is None and len(texts) > 1:
                 rows = np.array_split(np.arange(len(texts)), min(_PARTS, len(texts)))
@@ -63,8 +64,7 @@ class _Child:
     """It starts anew after each death, and ends when its parent does."""
 
     def __init__(self, encoder: "IdeaEncoder") -> None:
-        # A copy, without the models that this process has loaded.
-        self._encoder = replace(encoder)
+        self._encoder = encoder
         self._line: Connection | None = None
         self.fault = ""
 

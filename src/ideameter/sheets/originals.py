@@ -66,7 +66,9 @@ def find_originals(places: Sequence[Place], study: Study, output: Location) -> l
         files = [place]
         if place.is_folder():
             files = [
-                file for file in data_files(place) if not file.path.startswith((f"{output}/", *study.files()))
+                file
+                for file in data_files(place)
+                if not file.path.startswith((f"{output.path}/", *study.files()))
             ]
         scans = [file for file in files if has_suffix(file, PAGE_SUFFIXES)]
         if place.is_folder():

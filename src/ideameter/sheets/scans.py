@@ -4,19 +4,20 @@ import io
 import warnings
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
-from typing import IO, Protocol
+from typing import IO, Any, Protocol
 
 import cv2
 import numpy as np
 import pypdfium2 as pdfium
 from PIL import Image, ImageOps
 
-from ideameter.records.errors import InputError
+from ideameter.records.errors import InputError, raise_if_outage
 from ideameter.records.sheets import AUGMENTED
 from ideameter.records.storage import Location
 from ideameter.sheets.geometry import at_most
 from ideameter.sheets.marks import Gray
 
+_BUFFER_BYTES = 2**18
 #: A3 at 600 dpi has 70 million.
 MAX_PIXELS = 80_000_000
 MAX_FILE_PAGES = 10_000
@@ -53,6 +54,33 @@ class Scan:
             return at_most(self._pages.read(number - 1, long_side), long_side)
 
 
+class _Watched(io.RawIOBase):
+    """Decoders swallow a failed read, and would call a page corrupt that a store only failed to send."""
+
+    def __init__(self, file: Location) -> None:
+        self._file, self._failure = file.open(), OSError()
+
+    def readable(self) -> bool:
+        return True
+
+    def seekable(self) -> bool:
+        return True
+
+    def seek(self, offset: int, whence: int = 0) -> int:
+        return int(self._file.seek(offset, whence))
+
+    def readinto(self, buffer: Any) -> int:
+        try:
+            return int(self._file.readinto(buffer))
+        except OSError as error:
+            self._failure = error
+            raise
+
+    def __exit__(self, *_: object) -> None:
+        self._file.close()
+        raise_if_outage(self._failure)
+
+
 @contextmanager
 def open_scan(file: Location) -> Iterator[Scan]:
     """The content decides the format, whatever the file is called."""
@@ -61,8 +89,8 @@ def open_scan(file: Location) -> Iterator[Scan]:
     with _naming(file.name):
         if file.size() > MAX_FILE_BYTES:
             raise _UnfitError(f"it passes the limit of {MAX_FILE_BYTES >> 30} GB. Split it.")
-        stream = file.open()
-    with stream:
+        raw = _Watched(file)
+    with raw, io.BufferedReader(raw, _BUFFER_BYTES) as stream:
         with _naming(file.name):
             pages = _open(stream)
             if len(pages) > MAX_FILE_PAGES:
@@ -109,6 +137,7 @@ def _naming(name: str) -> Iterator[None]:
     except PermissionError as error:
         raise InputError(f"{name}: there is no permission to read it. Change its access rights.") from error
     except Exception as error:  # Decoders raise errors of every kind on damaged data.
+        raise_if_outage(error)
         if getattr(error, "err_code", None) in (pdfium.raw.FPDF_ERR_PASSWORD, pdfium.raw.FPDF_ERR_SECURITY):
             raise InputError(f"{name}: the PDF is encrypted. Save a copy without the password.") from error
         raise InputError(

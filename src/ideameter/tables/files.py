@@ -54,7 +54,7 @@ def answer_files(folder: Location, study_files: Collection[str] = ()) -> list[Lo
             )
     readings = [file.parent for file in files if file.name == READING_CARD]
     beside = {(reading / name).path for reading in readings for name in (READING_CARD, PAGE_LIST)}
-    images = tuple(f"{reading / PAGE_IMAGES}/" for reading in readings)
+    images = tuple(f"{(reading / PAGE_IMAGES).path}/" for reading in readings)
     return [
         file
         for file in files

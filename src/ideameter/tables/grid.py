@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from itertools import islice
 
-from ideameter.records.errors import InputError
+from ideameter.records.errors import InputError, raise_if_outage
 from ideameter.records.manifest import UNFINISHED, Manifest
 from ideameter.records.storage import Location
 from ideameter.records.study import Reading, Study
@@ -139,7 +139,7 @@ def data_files(folder: Location) -> list[Location]:
     )
     files = folder.files()
     runs = tuple(
-        f"{file.parent}/"
+        f"{file.parent.path}/"
         for file in files
         if file.name in (Manifest.file_name, UNFINISHED) and file.parent != folder
     )
@@ -188,6 +188,7 @@ def _first_bytes(file: Location) -> bytes:
         with file.open() as stream:
             start = bytes(stream.read(4))
     except OSError as error:
+        raise_if_outage(error)
         cause = os.strerror(error.errno) if error.errno else error
         raise InputError(
             f"{file}: cannot read this ({cause}). Give a saved file that you may read."

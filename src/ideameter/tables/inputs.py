@@ -4,6 +4,7 @@ import logging
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from ideameter.records.errors import raise_if_outage
 from ideameter.records.sheets import PAGE_SUFFIXES
 from ideameter.records.storage import Location, Place
 from ideameter.records.study import Item, Study
@@ -63,7 +64,8 @@ def scan_hash(file: Location) -> str | None:
     """A file that does not open stops no run: it is listed when its turn comes."""
     try:
         return file.sha256()
-    except OSError:
+    except OSError as error:
+        raise_if_outage(error)
         return None
 
 

@@ -84,6 +84,6 @@ class ReadingFolder:
         content = (self._work / f"{page.key}.json").read_json()
         return PageReading(**content | {"sheet": content["sheet"] and SheetId(*content["sheet"])})
 
-    def count_attempt(self, page: ScanPage, call: str) -> int:
-        """How often this call has begun the page."""
-        return (self._work / f"{page.key}.{call}").count_up()
+    def deaths(self, page: ScanPage, call: str) -> Location:
+        """Where this call counts the workers that died on the page."""
+        return self._work / f"{page.key}.{call}"

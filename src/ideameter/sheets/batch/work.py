@@ -10,7 +10,7 @@ from functools import cached_property, partial
 
 import cv2
 
-from ideameter.records.errors import InputError
+from ideameter.records.errors import InputError, raise_if_outage
 from ideameter.records.storage import Location
 from ideameter.records.study import Study
 from ideameter.scoring.norming import Tally
@@ -47,6 +47,7 @@ def read_guarded(reader: PageReader, load: Callable[[], Gray]) -> PageReading:
     except InputError:
         raise
     except Exception as error:  # One page's fault must not cost the others.
+        raise_if_outage(error)
         return PageReading(problem=f"The reader failed on this page ({type(error).__name__}). {_AGAIN}")
     finally:
         faulthandler.cancel_dump_traceback_later()
@@ -76,9 +77,12 @@ class PageWork:
         return Counter()
 
     def _read(self, reader: PageReader, page: ScanPage) -> PageReading:
-        if self.store.count_attempt(page, self.call) > ATTEMPTS:
-            return PageReading(problem=f"The page crashed or stalled the reader {ATTEMPTS} times. {_AGAIN}")
-        return read_guarded(reader, partial(load_page, page.file, page.number))
+        with self.store.deaths(page, self.call).counting_deaths() as deaths:
+            if deaths >= ATTEMPTS:
+                return PageReading(
+                    problem=f"The page crashed or stalled the reader {ATTEMPTS} times. {_AGAIN}"
+                )
+            return read_guarded(reader, partial(load_page, page.file, page.number))
 
     @cached_property
     def _reader(self) -> PageReader:

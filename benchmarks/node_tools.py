@@ -1,6 +1,7 @@
-"""What `nodes.py` does with its S3 server from inside their network."""
+"""What `nodes.py` runs inside its network."""
 
 import random
+import signal
 import sys
 import time
 from http.client import HTTPConnection
@@ -8,19 +9,40 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
 
-def make(port, *buckets):
+def worker(address, cpus, gpus):
+    """As `ray.cluster_utils` starts one: `ray start` refuses to join a Ray that is held to loopback."""
+    from ray._private.node import Node
+    from ray._private.parameter import RayParams
+
+    sizes = {"num_cpus": int(cpus), "num_gpus": int(gpus), "object_store_memory": 100 * 2**20}
+    ports = {
+        "node_manager_port": 0,
+        "min_worker_port": 0,
+        "max_worker_port": 0,
+        "dashboard_agent_listen_port": 0,
+    }
+    Node(
+        RayParams(
+            gcs_address=address, node_ip_address="127.0.0.1", include_log_monitor=False, **sizes, **ports
+        )
+    )
+    print("Ray runtime started")
+    signal.pause()
+
+
+def make(port, bucket):
     """Waits until the server takes files."""
-    for bucket in buckets:
-        for _ in range(600):
-            try:
-                _ask(port, "PUT", f"/{bucket}")
-                if _ask(port, "PUT", f"/{bucket}/ready", b"yes").status == 200:
-                    break
-            except OSError:
-                pass
-            time.sleep(0.2)
-        else:
-            sys.exit("The S3 server did not start.")
+    from pyarrow import fs
+
+    server = fs.S3FileSystem(endpoint_override=f"http://127.0.0.1:{port}", allow_bucket_creation=True)
+    deadline = time.monotonic() + 120
+    while True:
+        try:
+            return server.create_dir(f"{bucket}/ready")
+        except OSError:
+            if time.monotonic() > deadline:
+                raise
+            time.sleep(0.5)
 
 
 def copy(source, target):
@@ -42,13 +64,18 @@ def proxy(port, server_port, share_file):
 
         def forward(self):
             body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
+            more = self.headers.get("Transfer-Encoding") == "chunked"
+            while more:
+                size = self.rfile.readline()
+                more = int(size, 16)
+                body += size + self.rfile.read(more + 2)
             share, chance = float(Path(share_file).read_text() or 0), draw.random()
             status, headers = 503, {}
             content = b"<Error><Code>SlowDown</Code></Error>"
             if share < 1 and chance >= share / 2:
-                # The server checks no keys, and would refuse a signature that it cannot check.
-                sent = {name: own for name, own in self.headers.items() if name.lower() not in _OWN_HEADERS}
-                answer = _ask(server_port, self.command, self.path, body, sent)
+                server = HTTPConnection("127.0.0.1", int(server_port), timeout=60)
+                server.request(self.command, self.path, body, dict(self.headers))
+                answer = server.getresponse()
                 if chance >= share:
                     status, headers, content = answer.status, dict(answer.getheaders()), answer.read()
             self.send_response_only(status)
@@ -63,14 +90,5 @@ def proxy(port, server_port, share_file):
     ThreadingHTTPServer(("127.0.0.1", int(port)), Handler).serve_forever()
 
 
-_OWN_HEADERS = ("authorization", "expect")
-
-
-def _ask(port, method, path, body=b"", headers=None):
-    connection = HTTPConnection("127.0.0.1", int(port), timeout=60)
-    connection.request(method, path, body, headers or {})
-    return connection.getresponse()
-
-
 if __name__ == "__main__":
-    {"make": make, "copy": copy, "proxy": proxy}[sys.argv[1]](*sys.argv[2:])
+    {"worker": worker, "make": make, "copy": copy, "proxy": proxy}[sys.argv[1]](*sys.argv[2:])
