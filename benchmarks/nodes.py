@@ -140,7 +140,7 @@ class Nodes:
             "--dashboard-host=127.0.0.1",
             f"--temp-dir={self._temporary}",
         ]
-        self._node(RAY, "start", "--head", "--block", *options, *places)
+        self.head = self._node(RAY, "start", "--head", "--block", *options, *places)
 
     def add_worker(self, *, gpus=0, cpus=1):
         hiding = ["unshare", "--mount", "sh", "-c", 'mount -t tmpfs none "$0" && exec "$@"', self.desk]

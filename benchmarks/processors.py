@@ -32,14 +32,23 @@ def compute(model, output):
     vectors = TextEncoder(for_new_norms(Study().encoder)).encode([normalise(row["response"]) for row in rows])
     scorer = RatedScorer.load(model)
     scores = scorer.predict(pa.Table.from_pylist([row | {"text": row["response"]} for row in rows]))
-    np.savez(output, vectors=vectors, scores=scores["rated_originality"].to_numpy() / scorer.card.data.score_sd)
+    np.savez(
+        output, vectors=vectors, scores=scores["rated_originality"].to_numpy() / scorer.card.data.score_sd
+    )
 
 
 def main(model):
     with tempfile.TemporaryDirectory() as scratch:
 
         def on(emulator, settings):
-            command = [*emulator, sys.executable, "-m", "benchmarks.processors", model, f"{scratch}/found.npz"]
+            command = [
+                *emulator,
+                sys.executable,
+                "-m",
+                "benchmarks.processors",
+                model,
+                f"{scratch}/found.npz",
+            ]
             subprocess.run(command, env=os.environ | settings, check=True)
             return dict(np.load(f"{scratch}/found.npz"))
 

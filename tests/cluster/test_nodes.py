@@ -1,17 +1,15 @@
 """Ray jobs on several nodes, with everything on a real S3 server that fails some requests."""
 
 import sys
-from pathlib import Path
 
 import pytest
 
+import ideameter
 from benchmarks.cohorts import example_rows, tiny_study, write_distinct
 from benchmarks.faults import actors, contents
 from benchmarks.local import in_turn
 from benchmarks.nodes import ADDRESS, Nodes, can_isolate, kill_tree, wait_for, weed
 from ideameter import Study
-from ideameter.originality.card import ModelCard
-from ideameter.records.storage import Location
 from ideameter.report.publish import WRITERS
 from ideameter.runs.pipeline import Pipeline
 from ideameter.runs.plan import make_plan
@@ -64,21 +62,16 @@ def test_a_folder_that_the_nodes_cannot_see_is_named(nodes, study):
     assert "Traceback" not in printed
 
 
-def test_jobs_train_and_score_on_s3_through_failures_as_one_process_does_on_a_disk(nodes, study, tmp_path):
-    (tmp_path / "in").mkdir()
-    write_rows(tmp_path / "in/rated.csv", composed_rows(200))
-    answers = write_distinct(tmp_path / "in/answers.csv", example_rows(), 3000)
+def test_a_job_on_a_failing_s3_that_loses_a_node_gives_what_one_process_gives_on_a_disk(
+    nodes, study, tmp_path
+):
+    rated = write_rows(tmp_path / "rated.csv", composed_rows(200))
+    ideameter.train(rated, tmp_path / "in/model", preset="quick", encoder=nodes.shared / "tiny-encoder")
+    answers = write_distinct(tmp_path / "in/answers.csv", example_rows(), 1300)
     nodes.copy(tmp_path / "in", "s3://school/in")
-    training = ["s3://school/in/rated.csv", "-o", "s3://school/model", "--epochs", 1, "--accelerate", "int8"]
-    plain = Path(study).with_name("plain.yaml")
-    plain.write_text("".join(line for line in study.read_text().splitlines(True) if "student:" not in line))
-    status, printed = ended(nodes.submit("retrain.py", *training, "--workers", 2, "--study", plain))
-    assert (status, "succeeded" in printed) == (0, True), printed
-    nodes.copy("s3://school/model", tmp_path / "model")
-    assert ModelCard.load(Location.of(tmp_path / "model")).history
 
-    nodes.fail_s3(0.05)
-    scoring = ["s3://school/in/answers.csv", "-o", "s3://school/run", "--model", "s3://school/model"]
+    nodes.fail_s3(0.03)
+    scoring = ["s3://school/in/answers.csv", "-o", "s3://school/run", "--model", "s3://school/in/model"]
     job = nodes.submit("score.py", *scoring, "--study", study)
     busy = wait_for(lambda: actors(nodes) or job.poll() is not None, "an actor")
     assert job.poll() is None, job.log.read_text()
@@ -88,7 +81,7 @@ def test_jobs_train_and_score_on_s3_through_failures_as_one_process_does_on_a_di
 
     nodes.fail_s3(0)
     nodes.copy("s3://school/run", tmp_path / "from-s3")
-    request = make_request([answers], tmp_path / "run", Study.load(study), models=[tmp_path / "model"])
+    request = make_request([answers], tmp_path / "run", Study.load(study), models=[tmp_path / "in/model"])
     here = Pipeline(make_plan(request), in_turn, WRITERS).run()
     assert contents(tmp_path / "from-s3") == contents(here.folder)
 

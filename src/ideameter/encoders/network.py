@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
+from threadpoolctl import threadpool_limits
 
 from ideameter.encoders.tokens import Splitter, Window, Windows, length_batches
 from ideameter.records.progress import progress
@@ -102,9 +103,13 @@ class Network(ABC):
             return list(zip(batch, zip(totals, values, strict=True), strict=True))
 
         batches = list(length_batches([len(window) for window in windows], self.batch_tokens))
-        with ThreadPoolExecutor(self.threads) as pool:
-            done = (pool.map if min(self.threads, len(batches)) > 1 else map)(summarise, batches)
-            summaries = dict(pair for batch in done for pair in batch)
+        if min(self.threads, len(batches)) > 1:
+            # BLAS's own threads would spin between a probe's products, on the cores that these need.
+            with threadpool_limits(1, "blas"), ThreadPoolExecutor(self.threads) as pool:
+                done = list(pool.map(summarise, batches))
+        else:
+            done = list(map(summarise, batches))
+        summaries = dict(pair for batch in done for pair in batch)
         return [summaries[index] for index in range(len(windows))]
 
     def _within_memory(self, windows: list[Window], middle: range) -> Vectors:

@@ -16,7 +16,7 @@ from ideameter.originality.encoding import LayerEncoder, calibrated, open_networ
 from ideameter.originality.examples import Examples
 from ideameter.originality.familiarity import Familiarity
 from ideameter.originality.fitting import Finetuned, Job
-from ideameter.originality.lessons import unrated_lessons
+from ideameter.originality.lessons import padded_lessons, unrated_lessons
 from ideameter.originality.recipe import Finetuning, Recipe
 from ideameter.originality.scorer import RatedScorer
 from ideameter.originality.tuned import Tuned
@@ -29,7 +29,9 @@ log = logging.getLogger(__name__)
 Trainer = Callable[[Finetuning, Examples, Location], Finetuned]
 
 _LEARNING_RATE, _BATCH_SIZE, _TRAINED_SHARE = 2e-4, 32, 2 / 3
-_FEWEST_EPOCHS, _MOST_EPOCHS, _FEWEST_STEPS = 2, 6, 300
+_FEWEST_EPOCHS, _MOST_EPOCHS, _FEWEST_STEPS = 3, 6, 300
+#: A student has learned to pass over filler, so its guard can spare more real answers than others do.
+_TOUCHED_SHARE = 0.015
 _LABELLED_AT_ONCE = 2048
 
 
@@ -42,6 +44,7 @@ def write_student(
     lessons = _labelled(
         pa.concat_tables([examples.train, unrated_lessons(examples, job.unrated, seed)]), teacher, work
     )
+    lessons = pa.concat_tables([lessons, padded_lessons(lessons, examples.data.languages, seed)])
     settings = Finetuning(
         encoder=job.acceleration.student,
         learning_rate=_LEARNING_RATE,
@@ -61,7 +64,7 @@ def write_student(
     ]
     networks = open_networks(recipe, tuned, {})
     balances = calibrated(networks, [[match.text for match in matches[:count]]])
-    ideas = fitting.encode_with_guard([LayerEncoder(networks[0])], examples, matches, folder)
+    ideas = fitting.encode_with_guard([LayerEncoder(networks[0])], examples, matches, folder, _TOUCHED_SHARE)
     kernel, held_out = (
         fitting.fit_kernel(ideas, lessons[:count], examples),
         ideas.take(np.arange(count, len(matches))),

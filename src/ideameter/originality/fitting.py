@@ -24,7 +24,7 @@ from ideameter.originality.intervals import Intervals
 from ideameter.originality.kernel import UNSEEN, Ideas, KernelRegression
 from ideameter.originality.limits import limits_of
 from ideameter.originality.metrics import Floats
-from ideameter.originality.padding import Guard
+from ideameter.originality.padding import TOUCHED_SHARE, Guard
 from ideameter.originality.recipe import Acceleration, Recipe
 from ideameter.originality.tuned import Phrasing, Tuned
 from ideameter.records.manifest import EncoderSpec
@@ -77,7 +77,7 @@ def write_model(job: Job, finetuned: Finetuned | None, folder: Location, work: L
     parts, kernel = {}, None
     if job.recipe.frozen:
         encoders = [LayerEncoder(open_network(spec, for_training=True)) for spec in job.recipe.frozen]
-        ideas = encode_with_guard(encoders, examples, matches, folder)
+        ideas = encode_with_guard(encoders, examples, matches, folder, TOUCHED_SHARE)
         del encoders
         if job.recipe.language_model:
             briefings = _briefings(ideas, familiarity.prompts, training_scores)
@@ -155,12 +155,14 @@ def completed(card: ModelCard, draft: Location, folder: Location, test: pa.Table
 
 
 def encode_with_guard(
-    encoders: list[LayerEncoder], examples: Examples, matches: list[Match], folder: Location
+    encoders: list[LayerEncoder], examples: Examples, matches: list[Match], folder: Location, touched: float
 ) -> Ideas:
     """Fit and write the guard on the way. `matches` are the training ideas, then the validation ideas."""
     texts = [match.text for match in matches]
     log.info("Encoding %s ideas, and learning what filler looks like", f"{len(texts):,}")
-    guard, views, tokens = Guard.fit(encoders[0], texts, len(examples.train), examples.data.languages)
+    guard, views, tokens = Guard.fit(
+        encoders[0], texts, len(examples.train), examples.data.languages, touched
+    )
     (folder / scorer.GUARD_FILE).write_bytes(safetensors.numpy.save(guard.arrays()))
     return scorer.encode(encoders, matches, guard, (views, tokens))
 

@@ -9,12 +9,14 @@ import pyarrow as pa
 from ideameter.originality.examples import EXAMPLES, Examples
 from ideameter.originality.familiarity import Familiarity
 from ideameter.originality.kernel import UNSEEN
+from ideameter.originality.padding import padded_copies
 from ideameter.originality.wording import condense, pieces
 from ideameter.records.students import Row
 
 #: Where there are too few unrated answers, composed ones bring the lessons up to this, or thrice the real ones.
 _ENOUGH = 24_000
-MOST_UNRATED = 50_000
+_MOST_UNRATED = 50_000
+_PADDED_SHARE = 0.06
 
 
 def unrated_lessons(examples: Examples, unrated: pa.Table, seed: int) -> pa.Table:
@@ -34,10 +36,18 @@ def unrated_lessons(examples: Examples, unrated: pa.Table, seed: int) -> pa.Tabl
         for row in unrated.to_pylist()
         if (item := familiarity.number(row)) != UNSEEN and is_new(row)
     ]
-    given = [given[row] for row in random.permutation(len(given))[:MOST_UNRATED]]
+    given = [given[row] for row in random.permutation(len(given))[:_MOST_UNRATED]]
     real = [*examples.train.select(["item", "language", "text"]).to_pylist(), *given]
     composed = _composed(real, max(0, min(_ENOUGH, 3 * len(real)) - len(real)), random)
     return pa.Table.from_pylist([*given, *filter(is_new, composed)], EXAMPLES)
+
+
+def padded_lessons(scored: pa.Table, languages: list[str], seed: int) -> pa.Table:
+    """Copies of some lessons with filler added and their scores kept, so that filler earns nothing."""
+    random = np.random.default_rng(seed)
+    chosen = scored.take(random.permutation(len(scored))[: round(_PADDED_SHARE * len(scored))])
+    texts = padded_copies(chosen["text"].to_pylist(), languages, random)
+    return chosen.set_column(chosen.column_names.index("text"), "text", pa.array(texts, pa.string()))
 
 
 def _composed(real: list[Row], count: int, random: np.random.Generator) -> Iterator[Row]:

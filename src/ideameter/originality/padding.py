@@ -26,8 +26,8 @@ _PADDED, _MOST_REAL = 1500, 4000
 _USUAL_CHARACTERS = 100
 #: The log odds that it takes to begin or end a stretch of filler within an answer.
 _SWITCH = 6.0
-#: Log odds added to every word. The boldest that touches at most this share of real answers is used.
-_BIASES, _TOUCHED_SHARE = (3.5, 3, 2.5, 2, 1, 0, -1, -2, -4, -8), 0.03
+#: Log odds added to every word. The boldest that touches at most a given share of real answers is used.
+_BIASES, TOUCHED_SHARE = (3.5, 3, 2.5, 2, 1, 0, -1, -2, -4, -8), 0.03
 #: Taken off the bias for an unfamiliar item or language, all of whose words look out of place.
 _CAUTION = 4
 _GAP_IN_CHINESE = re.compile(rf"(?:(?<=[{UNSPACED}])|(?<=[{UNSPACED}],)) (?=[{UNSPACED}])")
@@ -45,7 +45,7 @@ class Guard:
 
     @classmethod
     def fit(
-        cls, encoder: LayerEncoder, texts: Sequence[str], count: int, languages: Sequence[str]
+        cls, encoder: LayerEncoder, texts: Sequence[str], count: int, languages: Sequence[str], touched: float
     ) -> tuple[Self, list[View], list[Tokens]]:
         """Learn from the first `count` texts. It also returns the encoder's pass over all, with their odds."""
         # Imported here, so that scoring does not wait for torch.
@@ -66,7 +66,7 @@ class Guard:
 
         other_views, tokens = encoder.read([texts[row] for row in others], guard.odds)
         spared_odds = [_word_odds(texts[row], own) for row, own in zip(spared, tokens, strict=False)]
-        guard = replace(guard, bias=_boldest_bias(spared_odds))
+        guard = replace(guard, bias=_boldest_bias(spared_odds, touched))
         tokens += [Tokens(own.ends, guard.odds(own.values)) for own in states]
         order = np.argsort([*others, *taught])
         views = [np.vstack(pair)[order] for pair in zip(other_views, taught_views, strict=True)]
@@ -84,14 +84,20 @@ class Guard:
         return {name: np.array(value, order="C") for name, value in asdict(self).items()}
 
 
+def padded_copies(texts: list[str], languages: Sequence[str], random: np.random.Generator) -> list[str]:
+    return _written_out(_padded(texts, languages, random), random)
+
+
+def _written_out(examples: list[list[tuple[str, bool]]], random: np.random.Generator) -> list[str]:
+    return [_joined([text for text, _ in parts], random.choice([" ", " ", ", ", ". "])) for parts in examples]
+
+
 def _padded_states(
     encoder: LayerEncoder, texts: list[str], languages: Sequence[str], random: np.random.Generator
 ) -> tuple[list[Array], Array]:
     """The states of the tokens of padded copies, and whether each token was added."""
     examples = _padded(texts, languages, random)
-    composed = [
-        _joined([text for text, _ in parts], random.choice([" ", " ", ", ", ". "])) for parts in examples
-    ]
+    composed = _written_out(examples, random)
     _, tokens = encoder.read(composed, lambda states: states)
     labels = [
         np.array([added for text, added in parts for _ in words(text)])[_word_numbers(whole, own)]
@@ -100,9 +106,9 @@ def _padded_states(
     return [own.values for own in tokens], np.concatenate(labels)
 
 
-def _boldest_bias(real_odds: list[Array]) -> Array:
+def _boldest_bias(real_odds: list[Array], touched: float) -> Array:
     for bias in _BIASES:
-        if np.mean([not all(_kept(own + bias)) for own in real_odds]) <= _TOUCHED_SHARE:
+        if np.mean([not all(_kept(own + bias)) for own in real_odds]) <= touched:
             break
     return np.array(float(bias))
 
