@@ -56,7 +56,7 @@ def write_distinct(file, rows, count, seed=0):
     return file
 
 
-def tiny_study(folder, rows):
+def tiny_study(folder, rows, **more):
     """A study whose encoder is an untrained BERT of one narrow layer, for when the rest of a run is measured."""
     import torch
     from tokenizers import Tokenizer, models, normalizers, pre_tokenizers, trainers
@@ -77,5 +77,5 @@ def tiny_study(folder, rows):
         "encoder": {"model": str(encoder), "precision": "int8"},
         "training": {"encoder": str(encoder), "student": str(encoder)},
     }
-    study.write_text(yaml.safe_dump(settings))
+    study.write_text(yaml.safe_dump(settings | more))
     return study

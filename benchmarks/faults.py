@@ -18,7 +18,8 @@ from benchmarks.cohorts import example_rows, tiny_study, write_distinct
 from benchmarks.nodes import Nodes, kill_tree, wait_for
 from ideameter import Run
 
-ANSWERS = 12_000
+#: Five shards.
+ANSWERS = 6000
 KINDS = ("actor", "node", "driver")
 
 
@@ -47,7 +48,7 @@ def actors(nodes):
 class Trials:
     def __init__(self, nodes):
         self.nodes, self.folder = nodes, nodes.shared / "run"
-        self._study = tiny_study(nodes.shared, example_rows())
+        self._study = tiny_study(nodes.shared, example_rows(), scoring={"sample_ideas": 500})
         self._answers = write_distinct(nodes.shared / "answers.csv", example_rows(), ANSWERS)
 
     def start(self, *, afresh=True):

@@ -79,7 +79,6 @@ class Nodes:
             "RAY_enable_worker_prestart": "0",
             "RAY_worker_niceness": "0",
             # The nodes share a few cores, and are slower to answer than machines would be.
-            "RAY_raylet_start_wait_time_s": "120",
             "RAY_agent_register_timeout_ms": "120000",
             "AWS_ENDPOINT_URL": f"http://127.0.0.1:{FLAKY_PORT}",
             "AWS_EC2_METADATA_DISABLED": "true",

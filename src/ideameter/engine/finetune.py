@@ -2,6 +2,7 @@
 
 import logging
 import math
+import re
 import tempfile
 import threading
 import time
@@ -25,7 +26,7 @@ from ideameter.originality.examples import Examples
 from ideameter.originality.finetuning import BEST_WEIGHTS, DivergedError, Finetuner
 from ideameter.originality.fitting import Finetuned
 from ideameter.originality.recipe import Finetuning
-from ideameter.records.errors import InputError
+from ideameter.records.errors import InputError, RunError, storage_failure
 from ideameter.records.progress import progress
 from ideameter.records.storage import Location
 
@@ -84,7 +85,15 @@ def on_ray_train(
         # What an interrupted run told would be shown as new.
         told.delete()
         with _showing(told, steps):
-            return trainer.fit()
+            try:
+                return trainer.fit()
+            except ray.train.TrainingFailedError as error:
+                # The worker's own error arrives as text.
+                if failure := re.search(
+                    r"^OSError: (\[Errno 28\].*|.*AWS Error.*)", str(error), re.MULTILINE
+                ):
+                    raise RunError(storage_failure(OSError(failure[1]))) from error
+                raise
 
 
 def _on_worker(config: dict[str, Any]) -> None:

@@ -21,7 +21,7 @@ from ray._private.state import state
 from ray._raylet import AuthenticationTokenLoader  # type: ignore[attr-defined]
 
 from ideameter.encoders.hardware import torch_is_built_for_gpus
-from ideameter.records.errors import InputError
+from ideameter.records.errors import InputError, RunError
 
 log = logging.getLogger(__name__)
 
@@ -125,7 +125,8 @@ def _start(stack: ExitStack) -> None:
     homes = ("HOME", "USERPROFILE") if os.name == "nt" else ("HOME",)
     # Workers need the real home, for the model cache and storage credentials.
     real_home = dict.fromkeys(homes, str(Path.home()))
-    with _environment({**dict.fromkeys(homes, str(private)), "PYTHONUSERBASE": site.getuserbase()}):
+    private_home = {**dict.fromkeys(homes, str(private)), "PYTHONUSERBASE": site.getuserbase()}
+    with _environment(private_home), _named_timeout():
         ray.init(
             address="local",
             num_cpus=_pinned_cpus(),
@@ -138,6 +139,17 @@ def _start(stack: ExitStack) -> None:
             runtime_env={"env_vars": real_home},
             _temp_dir=str(private),
         )
+
+
+@contextmanager
+def _named_timeout() -> Iterator[None]:
+    """Ray waits a fixed 30 seconds for its node, and then raises a bare `Exception`."""
+    try:
+        yield
+    except Exception as error:
+        if "timed out during startup" not in str(error):
+            raise
+        raise RunError("Ray did not start in time, since the machine is too busy.") from error
 
 
 def _pinned_cpus() -> int | None:

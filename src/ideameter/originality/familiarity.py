@@ -1,6 +1,7 @@
 """Whether a model has seen the like of an idea."""
 
 from collections import defaultdict
+from functools import lru_cache
 from typing import NamedTuple
 
 import pyarrow as pa
@@ -41,6 +42,8 @@ class Familiarity:
         self._by_name: dict[str, set[int]] = defaultdict(set)
         self._by_prompt: dict[str, set[int]] = defaultdict(set)
         self._worded = set()
+        #: From a name and a prompt to the item's number, and a note where it is unfamiliar.
+        self.item = lru_cache(1024)(self._item)
         for row in training.group_by(["item", "prompt"], use_threads=False).aggregate([]).to_pylist():
             number, name = self.numbers[row["item"]], normalise(row["item"])
             prompt = normalise(row["prompt"] or "")
@@ -70,7 +73,7 @@ class Familiarity:
     def prompt(self, idea: Row, item: int) -> str:
         return idea["prompt"] or (self.prompts[item] if item != UNSEEN else idea["item"] or "")
 
-    def item(self, item: str | None, prompt: str | None) -> tuple[int, str | None]:
+    def _item(self, item: str | None, prompt: str | None) -> tuple[int, str | None]:
         """The wording decides before the name, since two studies may both have a Q1."""
         name, wording = normalise(item or ""), normalise(prompt or "")
         named = {self.numbers[item]} if item in self.numbers else self._by_name.get(name, set())

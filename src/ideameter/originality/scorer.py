@@ -1,7 +1,7 @@
 """A trained originality model, ready to score ideas."""
 
 from collections.abc import Callable, Iterable, Sequence
-from functools import cache, cached_property
+from functools import cached_property
 from typing import TYPE_CHECKING, Self
 
 import numpy as np
@@ -53,9 +53,8 @@ class RatedScorer:
         self._kernel = self._guard = self._tuned = None
         if recipe.frozen:
             fitted = self._ideas if recipe.refit else training
-            number = cache(self._familiarity.item)
             items = np.array(
-                [number(*own.values())[0] for own in fitted.select(["item", "prompt"]).to_pylist()]
+                list(map(self._familiarity.number, fitted.select(["item", "prompt"]).to_pylist()))
             )
             readings = fitted["reading"].filter(items != UNSEEN).to_pylist()
             arrays = safetensors.numpy.load((folder / KERNEL_FILE).read_bytes())

@@ -97,6 +97,8 @@ def _is_alive(claim: Location) -> bool:
             return _started(owner) == process[1] and owner.status() != psutil.STATUS_ZOMBIE
         except psutil.NoSuchProcess:
             return False
+        except psutil.AccessDenied:
+            return True
     log.info("A command on another machine has claimed this folder. Checking that it still runs.")
     try:
         before, deadline = claim.read_bytes(), time.monotonic() + _DEAD_SECONDS
@@ -117,4 +119,5 @@ def _started(process: psutil.Process) -> str:
 def _machine() -> str:
     """Equal where process ids mean the same: containers and cloned machines may share a host name."""
     boot, processes = Path("/proc/sys/kernel/random/boot_id"), Path("/proc/self/ns/pid")
-    return digest(socket.gethostname(), boot.exists() and (boot.read_text(), processes.stat().st_ino))[:16]
+    marks = boot.exists() and boot.read_text(), processes.exists() and processes.stat().st_ino
+    return digest(socket.gethostname(), marks)[:16]
