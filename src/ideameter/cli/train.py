@@ -96,7 +96,7 @@ def _summarise(card: "ModelCard | CategoryCard", output: str) -> None:
                 f"{split.capitalize()}: r = {r} on {figures.n:,} ideas; the 90% intervals cover "
                 f"{figures.coverage:.1%}"
             )
-        for own in card.speedups[1:]:
-            gain = own.ideas_per_second / card.speedups[0].ideas_per_second
-            print(f"Speed-up {own.name}: {gain:.1f} times as fast{', and kept' if own.kept else ''}")
+        for tried in card.speedups[1:]:
+            gain = tried.ideas_per_second / card.speedups[0].ideas_per_second
+            print(f"Speed-up {tried.name}: {gain:.1f} times as fast{', and kept' if tried.kept else ''}")
     print(f"Model: {output} (its data, settings and limits are in card.html)")

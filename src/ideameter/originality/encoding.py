@@ -33,7 +33,7 @@ def open_networks(recipe: Recipe, tuned: Tuned | None, balances: Arrays) -> list
 
 def calibrated(networks: Sequence[Network], texts: Sequence[Sequence[str]]) -> dict[str, Vectors]:
     """Calibrate each network on a sample of its texts. Returns the balances that `open_networks` takes."""
-    balances = {}
+    balances: dict[str, Vectors] = {}
     for number, (network, own) in enumerate(zip(networks, texts, strict=True)):
         sample = [text[:_CALIBRATION_CHARACTERS] for text in own[:: -(-len(own) // _CALIBRATION_TEXTS)]]
         balances |= {f"{number}/{name}": values for name, values in network.calibrate(sample).items()}

@@ -225,7 +225,7 @@ def test_faulty_input_gets_one_message_and_leaves_nothing(read, ocr_models, tmp_
     (tmp_path / "1.png").write_text("no picture")
     with pytest.raises(InputError, match=r"1\.png: it is corrupt"):
         read(tmp_path, tmp_path / "second")
-    assert not any((tmp_path / "second").iterdir())
+    assert not (tmp_path / "second").exists()
     monkeypatch.setenv(VARIABLE, str(tmp_path))
     assert "no _det model" in message(tmp_path)
     assert (

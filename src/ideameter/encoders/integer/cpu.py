@@ -35,7 +35,7 @@ _REACH, _ZERO, _HALF, _ONE, _TOP, _PER_STEP, _NARROWEST = np.array(
 
 
 def put(values: NDArray[Any]) -> NDArray[Any]:
-    return np.require(values, requirements="CAW")
+    return np.require(values, requirements=["C", "A", "W"])
 
 
 def get(values: Vectors) -> Vectors:
