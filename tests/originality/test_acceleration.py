@@ -7,6 +7,7 @@ import torch
 
 import ideameter
 from ideameter import InputError, Study
+from ideameter.engine.rating_pool import read_unrated
 from ideameter.engine.work import Files, prepare, with_training
 from ideameter.originality import distilling
 from ideameter.originality.finetuning import Finetuner
@@ -128,6 +129,14 @@ def test_lessons_hold_no_validation_or_test_text(scored_file, tiny_encoder):
     assert "also new" in texts
     assert len(examples.train) < len(texts) == len(set(texts))
     assert not {"quite new", *map(condense, held_out["text"].to_pylist())} & set(map(condense, texts))
+
+
+def test_unrated_answers_come_from_cohorts_lists_and_runs(cohort_run, tmp_path):
+    (tmp_path / "cohort.csv").write_text("student_id,item,response\n1,lake,algae\n2,lake,I don't know\n")
+    (tmp_path / "list.csv").write_text("item,response\nlake,green paint\n")
+    found = read_unrated([tmp_path / "cohort.csv", tmp_path / "list.csv", cohort_run.folder], Study())
+    assert found["text"].to_pylist()[:2] == ["algae", "green paint"]
+    assert len(found) == 2 + cohort_run.manifest.counts.by_status["ok"]
 
 
 def test_settings_that_would_have_no_effect_are_refused(scored_file, tiny_encoder, tmp_path):

@@ -73,7 +73,8 @@ def read_unrated(places: Sequence[Place], study: Study) -> pa.Table:
             parts.append(part)
             if (rows := rows + len(part)) >= _MOST_READ:
                 break
-    return pa.concat_tables(part.filter(pc.field("status") == "ok").select(columns) for part in parts)
+    counted = [part.filter(pc.field("status") == "ok").select(columns) for part in parts]
+    return pa.concat_tables(part.cast(counted[0].schema) for part in counted)
 
 
 def _from_run(run: Run) -> Iterator[pa.Table]:
