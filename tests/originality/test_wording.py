@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from ideameter.originality.languages import is_foreign, languages_of
+from ideameter.lexicon.languages import is_foreign, languages_of
 from ideameter.originality.wording import condense, lengths, words
 
 answers = st.lists(st.text("abcdefgh", min_size=2, max_size=3), min_size=1, max_size=14, unique=True).map(

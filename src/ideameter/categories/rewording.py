@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 
 import yaml
 
-from ideameter.originality.languages import languages_of
+from ideameter.lexicon.languages import languages_of
 from ideameter.records.students import Row
 from ideameter.records.text import UNSPACED, digest, normalise
 

@@ -9,9 +9,9 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
+from ideameter.lexicon.languages import code
 from ideameter.originality import baselines, metrics
 from ideameter.originality.comparison import Alignment, HumanScores, Reference, align, column
-from ideameter.originality.languages import code
 from ideameter.originality.metrics import Floats
 from ideameter.ratings.reading import RatedIdeas
 from ideameter.ratings.sparse import Indices, Ratings

@@ -7,8 +7,8 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pyarrow as pa
 
+from ideameter.lexicon.languages import languages_of, stated_languages
 from ideameter.originality.card import SPLITS, Data
-from ideameter.originality.languages import languages_of, stated_languages
 from ideameter.originality.metrics import robust_sd, strays
 from ideameter.originality.wording import condense, words
 from ideameter.ratings.ideas import LABELS, without_empty_columns

@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 import pyarrow as pa
 
+from ideameter.lexicon.languages import code, is_foreign
 from ideameter.originality.card import Data
 from ideameter.originality.kernel import UNSEEN
-from ideameter.originality.languages import code, is_foreign
 from ideameter.originality.wording import condense, without_prompt, words
 from ideameter.records.students import Row
 from ideameter.records.text import normalise

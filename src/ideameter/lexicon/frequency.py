@@ -1,0 +1,86 @@
+"""The words of a text, and how frequent each is in the language at large."""
+
+import re
+import unicodedata
+from functools import lru_cache
+
+from ideameter.lexicon.dictionary import Dictionary, dictionary_of
+from ideameter.records.text import UNSPACED
+
+# Vowel signs are no word characters to `re`. Those of living scripts lie in these blocks.
+_MARKS = "".join(
+    sign
+    for sign in map(chr, [*range(0x300, 0x1E00), *range(0xA800, 0xAC00)])
+    if unicodedata.category(sign).startswith("M")
+)
+_LETTER = rf"[^\W_{UNSPACED}]"
+WORD = re.compile(rf"(?=\w)[{UNSPACED}]|{_LETTER}+(?:[{_MARKS}]+{_LETTER}*|['\u200c\u200d]{_LETTER}+)*")
+_UNSPACED = re.compile(f"[{UNSPACED}]")
+_RUNS = re.compile(rf"((?:(?=\w)[{UNSPACED}])+)|({WORD.pattern})")
+_LONGEST_UNSPACED = 6
+#: Korean is listed by morpheme, so its words are cut up as Chinese and Japanese are.
+_HANGUL = re.compile("[\uac00-\ud7a3]+")
+
+
+def words(text: str) -> list[str]:
+    """Return the words of a text. Vowel signs and apostrophes stay inside; a Han or kana character is a word."""
+    return WORD.findall(text)
+
+
+def is_unspaced(word: str) -> bool:
+    """Return whether the word is a Han or kana character."""
+    return _UNSPACED.match(word) is not None
+
+
+def zipf_frequencies(text: str, language: str | None) -> list[float]:
+    """Return the Zipf frequency of each of `words(text)`, or nothing where wordfreq lacks the language.
+
+    A non-word has 0. A Han or kana character has the frequency of the listed word that it is part of.
+    """
+    dictionary = _dictionary(language)
+    if dictionary is None:
+        return []
+    if not _UNSPACED.search(text):
+        return [zipf_frequency(word, dictionary) for word in words(text)]
+    found: list[float] = []
+    for run, word in _RUNS.findall(text):
+        found.extend(_segmented(run, dictionary) if run else [zipf_frequency(word, dictionary)])
+    return found
+
+
+@lru_cache(maxsize=50_000)
+def zipf_frequency(word: str, dictionary: Dictionary) -> float:
+    """Return the Zipf frequency of one word. One that is listed in parts, as "l'eau" is, has its rarest part's."""
+    if zipf := dictionary.zipf(word):
+        return zipf
+    if "'" in word:
+        return min(dictionary.zipf(part) for part in word.split("'"))
+    if _HANGUL.fullmatch(word):
+        return min(_segmented(word, dictionary))
+    return 0.0
+
+
+_dictionary = lru_cache(maxsize=256)(dictionary_of)
+
+
+@lru_cache(maxsize=10_000)
+def _segmented(run: str, dictionary: Dictionary) -> tuple[float, ...]:
+    """Cut a run of characters into its likeliest words, and give each character its word's frequency."""
+    folded = dictionary.folded(run)
+    if len(folded) != len(run):
+        folded = run
+    best = [(0.0, 0, 0.0)]
+    for end in range(1, len(run) + 1):
+        options = []
+        for start in range(max(0, end - _LONGEST_UNSPACED), end):
+            zipf = dictionary.listed(folded[start:end])
+            if zipf or start == end - 1:
+                options.append((best[start][0] + zipf - 9, start, zipf))
+        best.append(max(options))
+    found: list[float] = []
+    end = len(run)
+    while end:
+        _, start, zipf = best[end]
+        found.extend([zipf] * (end - start))
+        end = start
+    return tuple(reversed(found))
