@@ -59,10 +59,10 @@ _LETTERS = _Edits(
 )
 _SOUNDS = _Edits(
     _alike(["aeiouAEIOUWR", "bp", "dt", "gk", "fv", "f0", "mn", "sS", "CS", "sz", "wf"], 2.4)
-    | _alike([(vowel, "") for vowel in "aeiou"], 2.0)
+    | _alike([(vowel, "") for vowel in "aeiou"], 2.3)
     | _alike(["aeiou", "ow", "uw"], 1.6)
-    | _alike(["aA", "eE", "iI", "oO", "uU", "iE", "OW", "UW", "Ck", "gj", "Rr", "ao", "ou", "ei"], 0.9)
-    | _alike([("R", f"{vowel}r") for vowel in "aeiouAEW"], 0.9),
+    | _alike(["aA", "eE", "iI", "oO", "uU", "iE", "OW", "UW", "Ck", "gj", "Rr", "ao", "ou", "ei"], 1.1)
+    | _alike([("R", f"{vowel}r") for vowel in "aeiouAEW"], 1.1),
     0.0,
 )
 

@@ -3,9 +3,13 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from enum import IntEnum
 from functools import cache
-from math import log10
-from typing import TYPE_CHECKING
+from itertools import product
+from math import inf, log10
+from typing import TYPE_CHECKING, NamedTuple
+
+from rapidfuzz.distance import OSA, Prefix
 
 from ideameter.lexicon.dictionary import Dictionary, dictionary_of
 from ideameter.lexicon.frequency import WORD, is_unspaced, words, zipf_frequency
@@ -25,19 +29,47 @@ _SAME_SOUND = 2.3
 _ONE_SLIP = 3.3
 #: By this many powers of ten a dictionary word has to be likelier than the next.
 _CLEAR = 0.7
+#: By this many a word has to be commoner than a listed misspelling of it.
+_LEAD = 1.5
+#: The association of a telling pair, and the frequency from which a neighbour tells nothing.
+_TELLING = 1.0
+_FUNCTION_WORD = 5.8
+_MUCH_NEARER = 1.8
+_HIGHEST_COST = 7.0
+#: The least frequency of a part of a compound, by its length.
+_PART = {3: 4.2, 4: 3.5}
 _LONGEST_WORD = 30
 _CACHED_WORDS = 50_000
 
 
-@dataclass(frozen=True, slots=True)
-class _Reading:
+class _Support(IntEnum):
+    """What a neighbouring word says for a reading."""
+
+    NONE = 0
+    #: The two are a pair of the item.
+    PAIR = 1
+    #: They are a pair far more often than by chance, and the neighbour is no word like "a" or "the".
+    TELLING_PAIR = 2
+
+
+class _Reading(NamedTuple):
     """A word that the writer may have meant."""
 
     word: str
     #: log10 of the probability that it was meant and came out as written, whatever its context.
     score: float
-    #: How much support it needs from a pair of the item before it is considered.
-    needs: float = 0.0
+    needs: _Support = _Support.NONE
+
+
+@dataclass(slots=True)
+class _Path:
+    """The likeliest readings of a text up to one of its words."""
+
+    score: float
+    word: str
+    #: The support that this word still needs from the next.
+    needs: _Support
+    before: _Path | None
 
 
 class Speller:
@@ -46,6 +78,8 @@ class Speller:
     def __init__(self, lexicon: Lexicon) -> None:
         self._lexicon = lexicon
         self._dictionary = dictionary_of(lexicon.language)
+        # A dictionary that stops at the common words, or none, cannot tell a rare word from a non-word.
+        self._knows_rare_words = self._dictionary is not None and self._dictionary.floor < _RARE
         # The prompt's words are likely in an answer even where no cohort has shown it.
         self._counts = dict.fromkeys(words(lexicon.prompt), 3) | lexicon.words
         self._total = sum(self._counts.values()) + 300
@@ -67,37 +101,41 @@ class Speller:
 
     def _likeliest(self, readings: list[tuple[_Reading, ...]]) -> list[str]:
         """Choose one reading of each word by the Viterbi algorithm."""
-        # A path ends in its score, its last word, the support that this word still needs, and its words as a chain.
-        paths: list[tuple[float, str, float, tuple]] = [(0.0, "", 0.0, ())]
+        paths = [_Path(0.0, "", _Support.NONE, None)]
         for options in readings:
-            extended = []
-            for reading in options:
-                best: dict[float, tuple[float, tuple]] = {}
-                for score, last, needs, chain in paths:
-                    support = self._support(last, reading.word)
-                    if support < needs:
-                        continue
-                    owed = 0.0 if support >= reading.needs else reading.needs
-                    total = score + reading.score + support
-                    if owed not in best or total > best[owed][0]:
-                        best[owed] = total, chain
-                for owed, (score, chain) in best.items():
-                    extended.append((score, reading.word, owed, (reading.word, chain)))
-            paths = extended
-        chain = max((path for path in paths if not path[2]), key=lambda path: path[0])[3]
+            best: dict[tuple[str, _Support], _Path] = {}
+            for reading, path in product(options, paths):
+                association = self._association(path.word, reading.word)
+                if path.needs and self._support(reading.word, association) < path.needs:
+                    continue
+                needs = reading.needs
+                if needs and self._support(path.word, association) >= needs:
+                    needs = _Support.NONE
+                score = path.score + reading.score + association
+                rival = best.get((reading.word, needs))
+                if rival is None or score > rival.score:
+                    best[reading.word, needs] = _Path(score, reading.word, needs, path)
+            paths = list(best.values())
+        last = max((path for path in paths if not path.needs), key=lambda path: path.score)
         meant = []
-        while chain:
-            word, chain = chain
-            meant.append(word)
+        while last.before is not None:
+            meant.append(last.word)
+            last = last.before
         return meant[::-1]
 
-    def _support(self, first: str, second: str) -> float:
-        """Return log10 of how much likelier the two words are side by side than by chance, if they are a pair."""
+    def _association(self, first: str, second: str) -> float:
+        """Return log10 of how much likelier the two words are side by side than by chance, or 0 for no pair."""
         count = self._lexicon.pairs.get(f"{first} {second}")
         if not count:
             return 0.0
         chance = self._counts.get(first, count) * self._counts.get(second, count) / self._total
         return log10(1 + count / chance)
+
+    def _support(self, neighbour: str, association: float) -> _Support:
+        if not association:
+            return _Support.NONE
+        telling = association >= _TELLING and self._zipf(neighbour) < _FUNCTION_WORD
+        return _Support.TELLING_PAIR if telling else _Support.PAIR
 
     def _remember(self, written: str) -> tuple[_Reading, ...]:
         if len(self._cache) >= _CACHED_WORDS:
@@ -111,56 +149,87 @@ class Speller:
         count = self._counts.get(written, 0)
         if zipf >= _FREQUENT or (count and zipf >= _REAL) or not _is_correctable(written):
             return (_Reading(written, 0.0),)
-        if not zipf and self._is_compound(written):
-            zipf = _RARE
-        # A dictionary that stops at the common words, or none, cannot tell a rare word from a non-word.
-        unsure = not zipf and (self._dictionary is None or self._dictionary.floor > _RARE)
-        kept = max(_invented(written), self._prior(written, zipf) if zipf or count else -99)
-        if unsure:
-            kept = max(kept, -6.5)
-        alone, in_pair = _limits(written, _RARE if unsure else zipf, count)
+        unsure = not zipf and not self._knows_rare_words
+        compound = zipf < _RARE and self._is_compound(written)
+        standing = _RARE if unsure or compound else zipf
+        kept = max(_invented(written), self._prior(written, standing) if standing or count else -inf)
+
+        general = {} if count or unsure or zipf >= _REAL else self._general_neighbours(written)
+        nearest = inf if zipf >= _RARE else min(general.values(), default=inf)
         size = len(written)
-        near = self._vocabulary.neighbours(written, 1 + (size > 4) + (size > 8), 1 + (size > 4))
+        edits = (1 + (size > 4) + (size > 8), 1 + (size > 4)) if standing < _RARE else (1, 1)
         found = []
-        for word, cost in sorted(near.items()):
-            if cost > in_pair or self._counts[word] < 2 * count or self._is_worse(word, written, zipf):
+        for word, cost in sorted(self._vocabulary.neighbours(written, *edits).items()):
+            # An item's word does not take a misspelling away from a word that it is much nearer to.
+            if self._counts[word] < 2 * count or cost > nearest + _MUCH_NEARER:
                 continue
-            needs = 0.0 if cost <= alone else 0.3 if cost <= _SAME_SOUND or zipf < _RARE else 1.0
-            found.append(_Reading(word, self._prior(word, self._zipf(word)) - cost, needs))
-        if zipf < _REAL and not count and not unsure:
-            found.extend(self._from_dictionary(written, alone, kept + (1.0 if zipf else 0.0)))
+            needs = self._needs(written, standing, word, cost)
+            if needs is not None:
+                found.append(_Reading(word, self._prior(word, self._zipf(word)) - cost, needs))
+        clear = self._clear_neighbour(general)
+        # A listed word is given the benefit of the doubt.
+        if (
+            clear
+            and clear.score > kept + (standing >= _RARE)
+            and self._needs(written, standing, clear.word, general[clear.word]) is _Support.NONE
+        ):
+            found.append(clear)
         return _Reading(written, kept), *found
 
-    def _from_dictionary(self, written: str, limit: float, to_beat: float) -> list[_Reading]:
-        """Return the one clear neighbour of a word in the general dictionary, if it has one."""
+    def _needs(self, written: str, standing: float, word: str, cost: float) -> _Support | None:
+        """Return the support with which a written word may give way to another, or None if it never may.
+
+        `standing` is the Zipf frequency of the written word, or what is granted to it in place of one.
+        """
+        limit = min(1.2 + 0.6 * len(written), _HIGHEST_COST)
+        if not standing:
+            return _Support.NONE if cost <= limit else _Support.PAIR if cost <= limit + 1 else None
+        # A misspelling that is listed is far rarer than the word that it stands for.
+        listed = self._zipf(written)
+        lead = self._zipf(word) - listed if listed else inf
+        if cost > _ONE_SLIP + (standing < _RARE) or (lead < _LEAD + 0.5 and _is_inflection(written, word)):
+            return None
+        same_sound = cost <= _SAME_SOUND
+        if not listed:
+            if same_sound:
+                return _Support.NONE
+            if _is_inflection(written, word):
+                return None
+            # A long word seldom has a real one as its neighbour, but a compound may.
+            return _Support.PAIR if self._knows_rare_words or len(written) < 6 else _Support.NONE
+        if standing < _RARE:
+            return _Support.NONE if lead >= _LEAD and cost <= limit else _Support.TELLING_PAIR
+        if standing < _REAL:
+            # The commoner the written word, the likelier it is to be a homophone that was meant.
+            if same_sound and lead >= _LEAD * max(1, standing - 1.5):
+                return _Support.NONE
+            if lead >= 2 * _LEAD and _is_hurried(written, word):
+                return _Support.NONE
+        if written in self._counts:
+            return None
+        return _Support.PAIR if len(written) == 2 and lead >= _LEAD else _Support.TELLING_PAIR
+
+    def _general_neighbours(self, written: str) -> dict[str, float]:
+        """Return the common words of the language that are near a word, each with its channel cost."""
         if self._dictionary is None or len(written) < 3:
-            return []
+            return {}
         folded = self._dictionary.folded(written)
         near = _common_words(self._dictionary).neighbours(folded, 1 + (len(folded) > 7), int(len(folded) > 5))
-        ranked = sorted(
-            ((self._dictionary.listed(word) - 9 - cost, cost, word) for word, cost in near.items()),
-            reverse=True,
-        )
-        if not ranked:
-            return []
-        score, cost, word = ranked[0]
-        if cost > limit or score <= to_beat or (len(ranked) > 1 and score - ranked[1][0] < _CLEAR):
-            return []
-        return [_Reading(_unfolded(word, written), score)]
+        return {_unfolded(word, written): cost for word, cost in near.items()}
 
-    def _is_worse(self, word: str, written: str, zipf: float) -> bool:
-        """Return whether a listed word would give way to a rarer one, which may be the cohort's error."""
-        return (
-            zipf < _REAL
-            and self._zipf(word) < zipf
-            and bool(self._dictionary and self._dictionary.zipf(written))
-        )
+    def _clear_neighbour(self, costs: dict[str, float]) -> _Reading | None:
+        """Return the likeliest of some dictionary words, unless another is nearly as likely."""
+        ranked = sorted(((self._zipf(word) - 9 - cost, word) for word, cost in costs.items()), reverse=True)
+        if not ranked or (len(ranked) > 1 and ranked[0][0] - ranked[1][0] < _CLEAR):
+            return None
+        return _Reading(ranked[0][1], ranked[0][0])
 
     def _is_compound(self, written: str) -> bool:
-        """Return whether the word is two real ones joined, as German and its neighbours allow without end."""
-        return any(
-            self._zipf(written[:cut]) >= _REAL and self._zipf(written[cut:]) >= _REAL
-            for cut in range(4, len(written) - 3)
+        """Return whether the word is two real ones joined, which no dictionary can list in full."""
+        # Nearly any three letters are listed as something, so the shorter a part, the commoner it has to be.
+        return len(written) >= 7 and any(
+            all(self._zipf(part) >= _PART.get(len(part), 2.5) for part in (written[:cut], written[cut:]))
+            for cut in range(3, len(written) - 2)
         )
 
     def _prior(self, word: str, zipf: float) -> float:
@@ -178,18 +247,15 @@ def _is_correctable(written: str) -> bool:
     return 1 < len(written) <= _LONGEST_WORD and not is_unspaced(written)
 
 
-def _limits(written: str, zipf: float, count: int) -> tuple[float, float]:
-    """Return the highest cost at which a word may be changed on its own, and with a pair's support."""
-    if zipf >= _REAL:
-        return 0.0, _ONE_SLIP
-    if count:
-        return _SAME_SOUND, _SAME_SOUND
-    if zipf >= _RARE:
-        return _SAME_SOUND, _ONE_SLIP
-    limit = min(1.2 + 0.6 * len(written), 7.0)
-    if zipf:
-        limit = min(limit, 3.7)
-    return limit, limit + 1.0
+def _is_inflection(written: str, word: str) -> bool:
+    """Return whether two words differ in their endings alone."""
+    stem = Prefix.similarity(written, word)
+    return stem >= 4 and max(len(written), len(word)) - stem <= 2
+
+
+def _is_hurried(written: str, word: str) -> bool:
+    """Return whether the written word is the other with a letter left out, or with two letters swapped."""
+    return OSA.distance(written, word) == 1 and (len(written) < len(word) or sorted(written) == sorted(word))
 
 
 def _invented(written: str) -> float:

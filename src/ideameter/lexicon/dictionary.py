@@ -6,8 +6,8 @@ Importing wordfreq takes half a second and its tables take tens of megabytes eac
 import gzip
 import re
 import unicodedata
-from collections.abc import Iterator
-from functools import cache
+from collections.abc import Iterator, Mapping
+from functools import cache, lru_cache
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -23,7 +23,11 @@ _SERBIAN = str.maketrans(
     dict(zip("абвгдђежзијклмнопрстћуфхцчш", "abvgdđežzijklmnoprstćufhcčš", strict=True))
     | {"љ": "lj", "њ": "nj", "џ": "dž"}
 )
-_LETTERS = {"sh": _SERBIAN, "ro": str.maketrans("şţ", "șț"), "tr": str.maketrans("șț", "şţ", "\u0307")}
+_LETTERS: dict[str, Mapping[int, str | int | None]] = {
+    "sh": _SERBIAN,
+    "ro": str.maketrans("şţ", "șț"),
+    "tr": str.maketrans("șț", "şţ", "\u0307"),
+}
 
 
 class Dictionary:
@@ -80,6 +84,7 @@ class Dictionary:
                     yield (900 - index) / 100, band
 
 
+@lru_cache(maxsize=256)
 def dictionary_of(language: str | None, *, common_only: bool = False) -> Dictionary | None:
     """Return the dictionary of a language, or None where wordfreq has none."""
     name = list_name(language) if language else ""

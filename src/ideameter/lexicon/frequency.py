@@ -37,7 +37,7 @@ def zipf_frequencies(text: str, language: str | None) -> list[float]:
 
     A non-word has 0. A Han or kana character has the frequency of the listed word that it is part of.
     """
-    dictionary = _dictionary(language)
+    dictionary = dictionary_of(language)
     if dictionary is None:
         return []
     if not _UNSPACED.search(text):
@@ -58,9 +58,6 @@ def zipf_frequency(word: str, dictionary: Dictionary) -> float:
     if _HANGUL.fullmatch(word):
         return min(_segmented(word, dictionary))
     return 0.0
-
-
-_dictionary = lru_cache(maxsize=256)(dictionary_of)
 
 
 @lru_cache(maxsize=10_000)

@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from functools import cache
 from typing import TYPE_CHECKING
 
 from ideameter.lexicon.correction import Speller
 from ideameter.lexicon.dictionary import COMMON, code, dictionary_of, list_name
 from ideameter.lexicon.frequency import words, zipf_frequencies
-from ideameter.lexicon.scripts import LANGUAGES, script_of
+from ideameter.lexicon.scripts import LANGUAGES, SYLLABIC, main_script, script_of
 
 if TYPE_CHECKING:
     from py3langid.langid import LanguageIdentifier
@@ -26,9 +26,21 @@ _SAMPLE = 2000
 _EVIDENCE = 4.0
 #: The Zipf frequency granted to a word that a list lacks.
 _UNLISTED = 1.5
-#: A response is in the item's language where this share of its words is at home there.
-_AT_HOME_SHARE = 0.6
-_AT_HOME = 4.0
+#: Each place down the order of languages asks for this much more.
+_RANK = 0.12
+#: English asks for this much more, as whole phrases of it are borrowed.
+_BORROWED = 2.0
+#: No spelling accounts for this much evidence.
+_OVERWHELMING = 25.0
+#: The frequency granted to a word of the lexicon, and what a misspelling takes off a word's.
+_IN_LEXICON = 5.0
+_MISSPELT = 1.5
+#: A response is in the item's language where over this share of its words have this frequency there.
+_FAMILIAR_SHARE = 0.6
+_FAMILIAR = 4.0
+_STUDENT_SAMPLE = 200
+#: Fewer students than this, or fewer words, do not show a language.
+_FEWEST_TO_TELL = 5
 
 
 def stated_languages(stated: Sequence[str | None]) -> list[str]:
@@ -64,19 +76,20 @@ def is_foreign(text: str, languages: Collection[str]) -> bool:
 
 def main_language(responses: Sequence[Sequence[str]], prompt: str, stated: str | None) -> str | None:
     """Return the language of most students' ideas. A stated one holds unless most are clearly not in it."""
-    joined = sorted(
-        text for response in responses if (text := " ".join(response)) and any(map(str.isalpha, text))
-    )
-    sample = joined[:: -(-len(joined) // 100)] if joined else []
-    if stated and (
-        len(sample) < 5 or 2 * sum(is_foreign(text, [code(stated)]) for text in sample) <= len(sample)
-    ):
+    joined = sorted(text for text in map(" ".join, responses) if any(map(str.isalpha, text)))
+    sample = joined[:: 1 + len(joined) // _STUDENT_SAMPLE]
+    few = len(sample) < _FEWEST_TO_TELL
+    if stated and (few or 2 * sum(is_foreign(text, [code(stated)]) for text in sample) <= len(sample)):
         return code(stated)
-    if len(sample) < 5:
-        sample = [" ".join([prompt, *sample])]
-    if sum(len(words(text)) for text in sample) < 5:
-        return None
-    return languages_of(sample)[0]
+    if not few:
+        present = languages_of(sample)
+        if len(present) == 1:
+            return present[0]
+        return Counter(max(present, key=_likelihoods(text).__getitem__) for text in joined).most_common(1)[0][
+            0
+        ]
+    pooled = " ".join([prompt, *sample])
+    return _likeliest(pooled) if len(words(pooled)) >= _FEWEST_TO_TELL else None
 
 
 def other_language(texts: Sequence[str], lexicon: Lexicon) -> str | None:
@@ -84,73 +97,92 @@ def other_language(texts: Sequence[str], lexicon: Lexicon) -> str | None:
     if lexicon.language is None:
         return None
     text = " ".join(texts).lower()
-    found = words(text)
-    home = {
-        word: _at_home(word, zipf, lexicon)
-        for word, zipf in zip(
-            found, zipf_frequencies(text, lexicon.language) or [0.0] * len(found), strict=True
-        )
-        if not word.isdigit()
-    }
-    script = _main_script(list(home))
+    at_home = _at_home(text, lexicon)
+    script = main_script(at_home)
     if script is None:
         return None
     name = list_name(lexicon.language)
-    rivals = [rival for rival in LANGUAGES.get(script, []) if rival != name]
-    if dictionary_of(name) is None or script not in LANGUAGES:
-        return _identified(text, home, lexicon.language)
-    if name not in LANGUAGES[script] and script != "LATIN":
-        written = [word for word in home if script_of(word) == script]
-        if len("".join(written)) < (2 if script in ("CJK", "KANA", "HANGUL") else 4):
-            return None
-        return max(rivals, key=lambda rival: 0 if script == "CJK" else sum(_common(written, rival)))
-    if script in ("CJK", "KANA") or sum(zipf >= _AT_HOME for zipf in home.values()) > _AT_HOME_SHARE * len(
-        home
-    ):
+    sharing = LANGUAGES.get(script, [])
+    # Latin letters turn up everywhere, in "DIY" and "LED", so they prove nothing by themselves.
+    if sharing and name not in sharing and script != "LATIN" and dictionary_of(name, common_only=True):
+        return _by_script([word for word in at_home if script_of(word) == script], script)
+    if name in sharing and script in SYLLABIC:
         return None
-    rival = _likelier(home, rivals)
-    if rival is None:
+    if _is_familiar(at_home, lexicon):
         return None
-    # Misspellings are often words elsewhere, so the test is repeated with them corrected.
-    speller = Speller(lexicon)
-    for word, meant in zip(found, words(speller.corrected(text)), strict=False):
-        if meant != word and word in home:
-            home[word] = max(home[word], _at_home(meant, min(zipf_frequencies(meant, name)), lexicon) - 2)
-    return _likelier(home, rivals)
+    if not sharing or not dictionary_of(name, common_only=True):
+        return _by_letters(text, lexicon.language)
+    rivals = [rival for rival in sharing if rival != name]
+    evidence, rival = _by_words(at_home, rivals)
+    if _EVIDENCE < evidence < _OVERWHELMING:
+        # A misspelling is often a word elsewhere, so it counts for the word that it stands for.
+        for word, meant in zip(words(text), words(Speller(lexicon).corrected(text)), strict=False):
+            if meant != word and word in at_home:
+                at_home[word] = max(at_home[word], max(_at_home(meant, lexicon).values()) - _MISSPELT)
+        evidence, rival = _by_words(at_home, rivals)
+    return rival if evidence > _EVIDENCE else None
 
 
-def _at_home(word: str, zipf: float, lexicon: Lexicon) -> float:
-    return max(zipf, 5.0 if word in lexicon.words else _UNLISTED)
+def _at_home(text: str, lexicon: Lexicon) -> dict[str, float]:
+    """Return each distinct word's Zipf frequency among those who answer the item in its language."""
+    found = words(text)
+    general = zipf_frequencies(text, lexicon.language) or [0.0] * len(found)
+    return {
+        word: max(zipf, _IN_LEXICON if word in lexicon.words else _UNLISTED)
+        for word, zipf in zip(found, general, strict=True)
+        if not word.isdigit()
+    }
 
 
-def _main_script(found: list[str]) -> str | None:
-    counts = Counter(script_of(word) for word in found)
-    counts.pop(None, None)
-    if counts["KANA"] > 0.15 * counts["CJK"]:
-        counts["KANA"] += counts.pop("CJK", 0)
-    return counts.most_common(1)[0][0] if counts else None
+def _is_familiar(at_home: dict[str, float], lexicon: Lexicon) -> bool:
+    """Return whether so many words are well known in the item's language that no other need be tried."""
+    familiar = [word for word, zipf in at_home.items() if zipf >= _FAMILIAR]
+    if lexicon.language != "en":
+        # Every language's list has the commonest English words high up.
+        english = zip(familiar, _frequencies(familiar, "en"), strict=True)
+        familiar = [word for word, zipf in english if zipf < at_home[word] + 0.5]
+    return len(familiar) > _FAMILIAR_SHARE * len(at_home)
 
 
-def _likelier(home: dict[str, float], rivals: list[str]) -> str | None:
-    best, language = _EVIDENCE, None
-    for rival in rivals:
-        abroad = _common(list(home), rival)
-        evidence = sum(max(zipf, _UNLISTED) for zipf in abroad) - sum(home.values())
-        if evidence > best and sum(zipf >= COMMON for zipf in abroad) > len(abroad) / 2:
-            best, language = evidence, rival
-    return language
+def _by_script(found: list[str], script: str) -> str | None:
+    """Name the language of words in a script that the item's language does not use."""
+    # A letter or two may be a symbol, such as π.
+    if len("".join(found)) < (2 if script in SYLLABIC else 3):
+        return None
+    if script in SYLLABIC:
+        return LANGUAGES[script][0]
+    sharing = LANGUAGES[script]
+    return max(sharing, key=lambda name: sum(_frequencies(found, name)) - _RANK * sharing.index(name))
 
 
-def _common(found: list[str], language: str) -> list[float]:
+def _by_words(at_home: dict[str, float], rivals: list[str]) -> tuple[float, str | None]:
+    """Return log10 of how much likelier the words are in the best rival language, and that language."""
+    best: tuple[float, str | None] = 0.0, None
+    for rank, rival in enumerate(rivals):
+        abroad = _frequencies(at_home, rival)
+        evidence = sum(max(zipf, _UNLISTED) for zipf in abroad) - sum(at_home.values()) - _RANK * rank
+        if rival == "en":
+            evidence -= _BORROWED
+        if evidence > best[0] and 2 * sum(zipf >= COMMON for zipf in abroad) >= max(len(abroad), 3):
+            best = evidence, rival
+    return best
+
+
+def _by_letters(text: str, language: str) -> str | None:
+    """Name the language by py3langid, where wordfreq has no list to go by. It errs on a word or two."""
+    likelihoods = _likelihoods(text)
+    if language not in likelihoods or max(likelihoods.values()) - likelihoods[language] <= 3 * _CLEAR:
+        return None
+    return _likeliest(text)
+
+
+def _frequencies(found: Iterable[str], language: str) -> list[float]:
     dictionary = dictionary_of(language, common_only=True)
     return [dictionary.zipf(word) if dictionary else 0.0 for word in found]
 
 
-def _identified(text: str, home: dict[str, float], language: str) -> str | None:
-    if 2 * sum(zipf >= _AT_HOME for zipf in home.values()) >= len(home) or not is_foreign(text, [language]):
-        return None
-    likelihoods = _likelihoods(text)
-    return max(likelihoods, key=likelihoods.__getitem__)
+def _likeliest(text: str) -> str:
+    return _identifier().classify(f" {text} ")[0]
 
 
 def _fewest(texts: int) -> float:
@@ -168,6 +200,7 @@ def _likelihoods(text: str) -> dict[str, float]:
 
 @cache
 def _identifier() -> LanguageIdentifier:
+    # Imported late: most responses are settled without it.
     from py3langid.langid import MODEL_FILE, LanguageIdentifier
 
     return LanguageIdentifier.from_model_file(MODEL_FILE)

@@ -1,9 +1,11 @@
 """Which script a word is written in, and which languages share it."""
 
 import unicodedata
+from collections import Counter
+from collections.abc import Iterable
 from functools import lru_cache
 
-#: The languages with a word list, by script. The most widely written come first, and win a tie.
+#: The languages with a word list, by script. The most widely written come first.
 LANGUAGES = {
     "LATIN": "en es fr de pt it nl pl tr id vi ro sv cs hu da nb fi sh sk sl ca lt lv is ms fil".split(),  # noqa: SIM905
     "CYRILLIC": ["ru", "uk", "bg", "mk", "sh"],
@@ -17,6 +19,17 @@ LANGUAGES = {
     "BENGALI": ["bn"],
     "TAMIL": ["ta"],
 }
+#: Scripts in which a character is a syllable or more.
+SYLLABIC = ("CJK", "KANA", "HANGUL")
+_KANA_SHARE = 0.15
+
+
+def main_script(words: Iterable[str]) -> str | None:
+    """Return the script of most of the words. Han with some kana among it counts as kana, being Japanese."""
+    counts = Counter(filter(None, map(script_of, words)))
+    if counts["KANA"] > _KANA_SHARE * counts["CJK"]:
+        counts["KANA"] += counts.pop("CJK", 0)
+    return max(counts, key=counts.__getitem__, default=None)
 
 
 def script_of(word: str) -> str | None:

@@ -1,13 +1,15 @@
 """Rough pronunciations, under which a word and a child's spelling of it come out alike."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+
+_Rules = list[tuple[str, str | Callable[[re.Match[str]], str]]]
 
 _CONSONANT = "[b-df-hj-np-tv-zCS0]"
 _LONG = {"a": "A", "e": "E", "i": "I", "y": "I", "o": "O", "u": "U"}
 
 # Capitals are long vowels, but for C (ch), S (sh), W (ow) and R (the vowel of "her"); 0 is th.
-_ENGLISH = [
+_ENGLISH: _Rules = [
     ("'", ""),
     (r"\bon(?=c?e\b)", "wunn"),
     (r"\b[kg]n", "n"),
@@ -15,7 +17,9 @@ _ENGLISH = [
     (r"\bps", "s"),
     (r"\bwho(?=l)", "ho"),
     ("wh", "w"),
+    (r"(?<=w)a(?=t(?!e[sd]?\b)|sh|sp|n[td])", "o"),
     (r"m[bn](?=s?\b)", "mm"),
+    (r"(?<!o)o\b", "O"),
     (r"ould\b", "ud"),
     (r"[ao]ugh(?=t)|al(?=k)|a[uw](?![aeiou])", "o"),
     (r"(?:(?<=\b[rt])|(?<=\ben))ough", "uff"),
@@ -25,7 +29,7 @@ _ENGLISH = [
     ("ph", "f"),
     (r"\B(?:ss|[tsc])i(?=[ao][nlu])", "S"),
     (r"\Btu(?=r[ea])", "Ce"),
-    ("sch|ch(?=[rln])", lambda found: "sk" if found[0] == "sch" else "k"),
+    ("(?<=s)ch|ch(?=[rln])", "k"),
     ("t?ch", "C"),
     ("sh", "S"),
     ("th", "0"),
@@ -35,16 +39,16 @@ _ENGLISH = [
     ("qu", "kw"),
     ("[cq]", "k"),
     ("x", "ks"),
-    ("z", "s"),
+    (r"\Bz", "s"),
     (r"e[ae]|eo(?=[^\Wr])|ie(?=[^\Wsdr])|(?<=s)ei", "E"),
-    ("a[iye]|ei", "A"),
-    (r"oa|oe\b|(?<=\w\w)ow(?=s?\b)|o\b", "O"),
+    (r"a[iye]|ei|(?<=[0r])ey", "A"),
+    (r"oa|oe\b|(?<=\w\w)ow(?=s?\b)", "O"),
     (r"oo|ew|ue\b|ui", "U"),
     (r"ous\b", "us"),
     ("o[uw]", "W"),
     (rf"(?<={_CONSONANT})le(?=s?\b)", "el"),
     (rf"[aeiouy](?={_CONSONANT}(?:e[sd]?|ing)\b)", lambda found: _LONG[found[0]]),
-    (r"(?<=\w\w)(?<![aeiou])e(?=s?\b)|(?<=\w\w)(?<![td])e(?=d\b)", ""),
+    (r"(?<=\w\w)(?:(?<![aeiou])e\b|(?<![aeiousSCj])e(?=s\b))|(?<=\w\w)(?<![td])e(?=d\b)", ""),
     (r"(?<=\w\w\w)(?:e?y|i)(?=s?\b)", "E"),
     (r"\By", "i"),
     (r"[eiu]r+(?![aeiouAEIOU])|(?<=\w\w\w)[aoW]r(?=s?\b)", "R"),
@@ -53,7 +57,7 @@ _ENGLISH = [
     ("Or", "or"),
     (r"(\w)\1+", r"\1"),
 ]
-_GERMAN = [
+_GERMAN: _Rules = [
     ("ß", "s"),
     (r"sch|\bs(?=[pt])", "S"),
     ("chs|x", "ks"),
