@@ -115,3 +115,47 @@ def test_faults_that_span_files_or_rows(save):
         check(files)
     with pytest.raises(InputError, match="every row was left out"):
         check(save("id,lake_1\n1,\n"))
+
+
+LISTS = 'id,item,response\n1,cup,"vase, hat, drum"\n1,test,"1. wet it\n2. weigh it"\n2,cup,pot\n2,test,\n'
+
+
+def test_the_summary_counts_cells_by_how_they_were_split(save):
+    summary = str(check(save(LISTS)))
+    assert "1  split at commas: vase | hat | drum" in summary
+    assert "1  split at line breaks: wet it | weigh it" in summary
+    assert "1  left as one idea" in summary
+
+
+@pytest.mark.parametrize(
+    ("study", "counts"),
+    [
+        ("{}", (3, 2)),
+        ("scoring: {split: true}", (3, 2)),
+        ("scoring: {split: lines}", (1, 2)),
+        ("scoring: {split: false}", (1, 1)),
+        ("items: {test: {split: false}}", (3, 1)),
+        ("{scoring: {split: false}, items: {cup: {split: true}}}", (3, 1)),
+    ],
+)
+def test_the_study_says_how_items_are_split(save, study, counts):
+    ideas = check(save(LISTS), save(study, "study.yaml")).ideas.to_pylist()
+    items = [idea["item"] for idea in ideas if idea["student_id"] == "1"]
+    assert (items.count("cup"), items.count("test")) == counts
+
+
+def test_norms_remember_how_items_were_split():
+    stored = Study.load({"items": {"test": {"split": False}}}).scoring_for_norms().model_dump(mode="json")
+    later = Study.model_validate({"scoring": stored})
+    assert (later.split_of("test"), later.split_of("cup")) == (False, "auto")
+    assert (
+        Study.model_validate({"scoring": stored, "items": {"test": {"split": "lines"}}}).split_of("test")
+        == "lines"
+    )
+    assert "item_splits" not in Study().scoring_for_norms().model_dump()
+
+
+def test_a_copied_prompt_is_not_split_into_ideas(save):
+    prompt = "想一想，写一写，画一画"
+    ideas = check(save(f"id,item,prompt,response\n1,bike,{prompt},{prompt}\n")).ideas
+    assert ideas["reason"].to_pylist() == ["copy of the prompt"]

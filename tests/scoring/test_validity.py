@@ -164,3 +164,9 @@ def test_few_real_answers_are_set_aside(data):
     with (data / "sctt" / "cohort.csv").open(encoding="utf-8", newline="") as file:
         verdicts = [judge(row["response"], row["prompt"]) for row in csv.DictReader(file)]
     assert sum(verdict.invalid is not None for verdict in verdicts) <= 0.005 * len(verdicts)
+
+
+@pytest.mark.parametrize("text", ["skipping", "Dito"])
+def test_a_refusal_that_is_also_a_real_word_counts_and_is_flagged(text):
+    assert judge(text, "rope") == Verdict(doubt="may say that there is no answer")
+    assert judge("I'm skipping this one", "rope").invalid

@@ -17,6 +17,9 @@ from ideameter.records.training import Training
 
 DEFAULT_ENCODER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 
+#: How cells are split into ideas. Norms and runs that hold `true` were split as by `lines`.
+Split = Literal["auto", "lines", "always"] | bool
+
 
 class Columns(Section):
     """The file's own name for each column, where it is not a usual one."""
@@ -51,6 +54,8 @@ class Item(Section):
     """The columns that hold its answers, in a file with a row a student."""
     given: bool = False
     """Every student was given it, so no answer scores 0 and is not missing."""
+    split: Split | None = None
+    """How its cells are split into ideas, in place of `scoring.split` and of what the norms say."""
     figure: str | None = None
     """The picture on its sheet: `bicycle`, or an image or PDF file."""
     template: str | dict[str, str] | None = None
@@ -94,8 +99,12 @@ class Reading(Section):
 class Scoring(Section):
     """Thresholds of the scoring rules. With `--norms`, those stored in the norms apply."""
 
-    split: bool = True
-    """Split a cell into ideas at line breaks, numbering and bullets."""
+    split: Split = "auto"
+    """How a cell is split into ideas: `auto` wherever it reads as a list, `lines` only at line breaks, numbering,
+    bullets and semicolons, `always` also at every comma, slash and full stop, and `false` not at all."""
+    # Left out when empty, since the id of norms is a hash of these fields.
+    item_splits: tuple[tuple[str, Split], ...] = Field((), exclude_if=lambda splits: not splits)
+    """Where norms keep each `items.NAME.split` that they were made with, as pairs of name and value."""
     min_students: int = Field(50, ge=2)
     """The fewest students that an item needs for rarity, originality and total."""
     rare_below: float = Field(0.05, gt=0, le=1)
@@ -195,6 +204,28 @@ class Study(Section):
         is_address = isinstance(source, str) and "://" in source
         return study._with_files_in(str(source).rpartition("/")[0] if is_address else file.parent.path)
 
+    def split_of(self, item: str) -> Split:
+        """How an item's cells are split into ideas."""
+        own = self.items[item].split if item in self.items else None
+        return dict(self.scoring.item_splits).get(item, self.scoring.split) if own is None else own
+
+    def scoring_for_norms(self) -> Scoring:
+        """The scoring settings with each item's own splitting, so that norms need no study beside them."""
+        own = {name: item.split for name, item in self.items.items() if item.split is not None}
+        splits = tuple(sorted((dict(self.scoring.item_splits) | own).items()))
+        return self.scoring.model_copy(update={"item_splits": splits})
+
+    def _with_true_as_auto(self) -> "Study":
+        """Whoever writes `split: true` asks for the usual splitting."""
+
+        def usual(section: Item | Scoring) -> Item | Scoring:
+            return section.model_copy(update={"split": "auto"}) if section.split is True else section
+
+        if self.scoring.split is not True and all(item.split is not True for item in self.items.values()):
+            return self
+        items = {name: usual(item) for name, item in self.items.items()}
+        return self.model_copy(update={"scoring": usual(self.scoring), "items": items})
+
     def files(self) -> list[str]:
         """The figures, templates, roster and font that the study names."""
         named = [path for item in self.items.values() for path in (item.figure, *item.templates.values())]
@@ -226,7 +257,7 @@ class Study(Section):
     @classmethod
     def _validated(cls, content: Any, name: str) -> "Study":
         try:
-            return cls.model_validate(content)
+            return cls.model_validate(content)._with_true_as_auto()
         except ValidationError as error:
             problem = error.errors()[0]
             key = ".".join(map(str, problem["loc"])) or "the top level"

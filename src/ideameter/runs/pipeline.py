@@ -103,7 +103,7 @@ class Pipeline:
         with self._stage("count", "Making norms"):
             card = NormsCard(
                 encoder=plan.encoder,
-                scoring=settings,
+                scoring=plan.study.scoring_for_norms(),
                 edited_codebook=bool(plan.authored),
                 category_model=self._kept_category_model(),
                 students=students,

@@ -2,7 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import pyarrow as pa
@@ -12,7 +12,8 @@ from ideameter.records.storage import Location, Place, as_list
 from ideameter.records.students import StudentKey
 from ideameter.records.study import Study, StudySource
 from ideameter.scoring import provisional
-from ideameter.scoring.ideas import PREPARED, prepare_ideas
+from ideameter.scoring.ideas import PREPARED, prepare_ideas, split_cell
+from ideameter.scoring.splitting import Way
 from ideameter.tables.cells import listed, shown
 from ideameter.tables.drafts import draft_study
 from ideameter.tables.inputs import split_inputs
@@ -34,6 +35,15 @@ class ItemCount:
     ideas: int
 
 
+@dataclass
+class SplitCount:
+    """The cells that were split in one way."""
+
+    cells: int
+    #: The ideas of the first such cell.
+    example: list[str]
+
+
 @dataclass(frozen=True)
 class Check:
     """What `score` would read. `str()` gives the summary that the command prints."""
@@ -44,6 +54,8 @@ class Check:
     ideas: pa.Table
     #: Images and PDFs. Reading them takes models, so their ideas are not among `ideas`.
     scans: list[Location]
+    #: A cell counts under every way that was used on it, and under None if it was left as it is.
+    splits: dict[Way | None, SplitCount] = field(default_factory=dict)
 
     @cached_property
     def students(self) -> int:
@@ -84,7 +96,7 @@ class Check:
 
     def __str__(self) -> str:
         sections = [_file_lines(file, tally) for file, tally in self.files]
-        sections += [self._idea_lines(), self._item_lines()] if self.files else []
+        sections += [self._idea_lines(), self._split_lines(), self._item_lines()] if self.files else []
         sections += [self._scan_lines(), self._warnings()]
         return "\n\n".join(filter(None, map("\n".join, sections)))
 
@@ -100,6 +112,16 @@ class Check:
             values = self.ideas[role].unique().to_pylist()
             if any(values):
                 yield f"  {role}s: {listed(sorted(value or '(none)' for value in values))}"
+
+    def _split_lines(self) -> Iterator[str]:
+        if self.splits.keys() <= {None}:
+            return
+        yield f"  {'cells':>9}"
+        for way in (*Way, None):
+            if count := self.splits.get(way):
+                example = f": {shown(' | '.join(count.example), 60)}" if way else ""
+                yield f"  {count.cells:>9,}  {way or 'left as one idea'}{example}"
+        yield "  --print lists the ideas. In a study, items.NAME.split: false, lines or always overrules this."
 
     def _item_lines(self) -> Iterator[str]:
         yield f"  {'students':>9}  {'ok ideas':>9}  item"
@@ -158,7 +180,20 @@ def check(inputs: Place | Sequence[Place], study: StudySource = None) -> Check:
     }
     applied = settings.model_copy(update={"items": items})
     ideas = pa.concat_tables(prepare_ideas(part, applied, on_paper) for part in _whole_students(responses))
-    return Check(settings, files, ideas, scans)
+    return Check(settings, files, ideas, scans, _count_splits(responses, settings))
+
+
+def _count_splits(responses: pa.Table, study: Study) -> dict[Way | None, SplitCount]:
+    counts: dict[Way | None, SplitCount] = {}
+    for batch in responses.select(["item", "prompt", "response", "modality"]).to_batches():
+        for response in batch.to_pylist():
+            ideas, ways = split_cell(response, study)
+            if not any(ideas):
+                continue
+            used: list[Way | None] = [*ways]
+            for way in used or [None]:
+                counts.setdefault(way, SplitCount(0, ideas)).cells += 1
+    return counts
 
 
 def _whole_students(responses: pa.Table) -> Iterator[pa.Table]:

@@ -11,7 +11,7 @@ from ideameter.records.errors import InputError
 from ideameter.records.students import Row, StudentKey, student_key, student_name
 from ideameter.records.study import Study
 from ideameter.records.text import digest, normalise
-from ideameter.scoring.splitting import split_ideas
+from ideameter.scoring.splitting import INLINE_WAYS, Splitting, split_response
 from ideameter.scoring.validity import is_misread, judge
 from ideameter.tables.inputs import has_sheet
 
@@ -76,7 +76,7 @@ def _item_ideas(responses: list[Row], study: Study) -> Iterator[Row]:
     position = 0
     # Of an idea that was both typed and written, the typed one counts, whichever file came first.
     for response in sorted(responses, key=lambda response: response["status"] is not None):
-        for text in _texts(response, study):
+        for text in split_cell(response, study).ideas:
             # An idea with a box of its own keeps its id when its text is corrected.
             box = response["page"], response["box"]
             original = (*box, text if boxes[box] > 1 else "") if response["box"] else text
@@ -104,12 +104,15 @@ def _item_ideas(responses: list[Row], study: Study) -> Iterator[Row]:
             }
 
 
-def _texts(response: Row, study: Study) -> list[str]:
+def split_cell(response: Row, study: Study) -> Splitting:
+    """The texts of a response's ideas, of which there is at least one, and the ways in which it was split."""
     cell = (response["response"] or "").strip()
-    if response["modality"] or not study.scoring.split:
-        return [cell]
+    splitting = split_response(cell, False if response["modality"] else study.split_of(response["item"]))
+    # The clauses of a refusal or of a copied prompt would pass the gate one by one.
+    if splitting.ways & INLINE_WAYS and judge(cell, response["prompt"] or response["item"]).invalid:
+        splitting = split_response(cell, "lines")
     # A cell of bare list markers splits into nothing, but the student did write it.
-    return split_ideas(cell) or [cell]
+    return splitting if splitting.ideas else Splitting([cell], set())
 
 
 def _outcome(text: str, response: Row, *, repeated: bool) -> Row:

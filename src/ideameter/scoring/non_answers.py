@@ -14,6 +14,7 @@ from ideameter.records.text import UNSPACED
 #: A run of letters, or one Han character.
 WORD = re.compile(rf"[{UNSPACED}]|[^\W\d_{UNSPACED}]+")
 NO_ANSWER, FILLER, PERHAPS_FILLER = "no answer", "filler", "perhaps filler"
+PERHAPS_NO_ANSWER = "perhaps no answer"
 _PADDING, _PARTICLES, _OPENING = "padding", "particles", "opening"
 _STOCK = {NO_ANSWER, FILLER, _PADDING, _PARTICLES}
 #: Sections of the file that serve other ends than reading a text as phrases.
@@ -51,6 +52,8 @@ def non_answer(words: list[str], prompt: Sequence[str] = ()) -> str | None:
         return FILLER
     if not 0 < len(words) <= _MOST_WORDS or letters in _section(_LOOKALIKES):
         return None
+    if letters in _section(PERHAPS_NO_ANSWER):
+        return PERHAPS_NO_ANSWER
     if len(letters) <= _LONGEST_MISSPELT and _is_misspelt(_key(letters)):
         return NO_ANSWER
     # Most ideas are told by their longest word, which spares reading them.
@@ -116,7 +119,7 @@ def _key(word: str) -> str:
 def _phrases() -> dict[str, list[str]]:
     """The kinds of each phrase. The start of a phrase is listed too, with none."""
     kinds = defaultdict(list)
-    for kind in _patterns().keys() - {_LOOKALIKES, _MISSPELT, _ABOUT_A_THING}:
+    for kind in _patterns().keys() - {PERHAPS_NO_ANSWER, _LOOKALIKES, _MISSPELT, _ABOUT_A_THING}:
         for phrase in _section(kind):
             kinds[phrase].append(kind)
     starts = {phrase[:end] for phrase in kinds for end in range(1, len(phrase))}

@@ -301,6 +301,10 @@ small words:
   - (willst|du|beim besten willen|irgendwie|irgendeine|alles|etwas|besseres|sinnvolles)
   - (还小|好的|新的|具体|太多|别|内容|方面|相关|这方面|目前为止|暂且|可惜|只|才|又|怎|为啥)
 
+# Alone, these are as often a thing or a use: a rope's, or an Italian finger. They count and are flagged.
+perhaps no answer:
+  - (skipping|dito)
+
 # Real answers that happen to read as phrases.
 lookalikes:
   - (no one|no man|nota|kaplan|ohm|ups|真空|空了|空的|难题|哇哈哈)

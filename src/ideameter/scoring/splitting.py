@@ -2,15 +2,22 @@
 
 import re
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from enum import StrEnum
+from itertools import zip_longest
 from typing import NamedTuple
 
+from ideameter.records.study import Split
 from ideameter.records.text import UNSPACED
+from ideameter.scoring import inline_lists
+from ideameter.scoring.inline_lists import split_at_every_mark
 from ideameter.scoring.mashing import Mashing, mashing
+from ideameter.scoring.wrapping import join_lines, unwrap
 
-_SEPARATOR = re.compile(
-    rf"[\n\r\v\f\x85\u2028\u2029；┋•●◦▪‣\uf0b7]|(?<=[{UNSPACED}]);(?!-?\))|;(?=[{UNSPACED}])"
-)
+_LINE_BREAK = re.compile(r"\r\n|[\n\r\v\f\x85\u2028\u2029]")
+_CHINESE_SEMICOLON = re.compile(rf"；|(?<=[{UNSPACED}]);(?!-?\))|;(?=[{UNSPACED}])")
+_INLINE_BULLET = re.compile(r"[┋•●◦▪‣\uf0b7]")
+_INLINE_MARK = re.compile(r"[,，、､،/／|｜.。．!！?？]")
 # A dash or plus directly before a digit is a sign, and *stars* around a word are emphasis.
 _BULLET = re.compile(
     r"(?:[-=]{1,2}>|[·・○■□◆◇★☆►▶➢➤→✓✔]|[-–—－*](?=\s|$)|[-–—－](?=[^\W\d_])|[+>](?=\s+[^\W\d_])|\*(?=\w[^*]*$))\s*"
@@ -48,6 +55,8 @@ HEADING = re.compile(
     re.IGNORECASE,
 )
 _SEMICOLON = re.compile(r";(?!-?[)(]|-?[DP]\b)")
+#: Also spares a wink with a small letter, at which `lines` must go on splitting.
+_SEMICOLON_BUT_WINKS = re.compile(rf"{_SEMICOLON.pattern}(?!-?[dp](?:\s|$))")
 _NOT_A_LIST = re.compile(r"&#?\w{2,6};|\([^();]*;[^()]{0,200}\)")
 _REFERS_BACK = re.compile(
     r"(?:it|they|this|that|then|so|but|because|however|therefore|dann|denn|aber|also|deshalb|dadurch)\b",
@@ -56,6 +65,10 @@ _REFERS_BACK = re.compile(
 #: The longest entry of a list with semicolons, in words. Two long parts are clauses of one sentence.
 _WORDS_IN_A_PAIR, _WORDS_IN_A_LIST = 6, 12
 _LOOK_BACK = 40
+#: A marked line of at most so many words, with its marker, was ended on purpose.
+_WORDS_BEFORE_A_WRAP = 3
+#: The fewest entries that make a list within an entry of a longer list.
+_FEWEST_IN_AN_ENTRY = 4
 
 
 class _Marker(NamedTuple):
@@ -69,16 +82,108 @@ class _Marker(NamedTuple):
     ambiguous: bool
 
 
-def split_ideas(response: str) -> list[str]:
+class Way(StrEnum):
+    """What was done to a cell, in the words of `ideameter check`."""
+
+    LINES = "split at line breaks"
+    MARKERS = "split at numbering or bullets"
+    SEMICOLONS = "split at semicolons"
+    COMMAS = "split at commas"
+    SLASHES = "split at slashes"
+    STOPS = "split at full stops or question marks"
+    EVERY_MARK = "split at every comma, slash and full stop"
+    UNWRAPPED = "with lines joined into a sentence"
+
+
+class Splitting(NamedTuple):
+    """A response's ideas, and the ways in which they were found."""
+
+    ideas: list[str]
+    ways: set[Way]
+
+
+#: The ways that judge punctuation, where the others follow what the student marked.
+INLINE_WAYS = frozenset([Way.COMMAS, Way.SLASHES, Way.STOPS, Way.EVERY_MARK])
+_INLINE_RULES: list[tuple[Way, inline_lists.Rule]] = [
+    (Way.SLASHES, inline_lists.split_at_spaced_slashes),
+    (Way.STOPS, inline_lists.split_at_stops),
+    (Way.COMMAS, inline_lists.split_at_commas),
+    (Way.SLASHES, inline_lists.split_at_slashes),
+]
+
+
+def split_ideas(response: str, setting: Split = "auto") -> list[str]:
     """The ideas in a response, in order and without list markers. A blank response has none."""
-    lines = [part for line in _SEPARATOR.split(response) for part in _split_bullets(line.strip())]
+    return split_response(response, setting).ideas
+
+
+def split_response(response: str, setting: Split = "auto") -> Splitting:
+    """Split a response as the setting says, by its own text alone."""
+    if not setting:
+        return Splitting([response.strip()] if response.strip() else [], set())
+    ways: set[Way] = set()
+
+    def noted(way: Way, parts: list[str]) -> list[str]:
+        if sum(1 for part in parts if part.strip()) > 1:
+            ways.add(way)
+        return parts
+
+    lines = _LINE_BREAK.split(response)
+    if setting == "auto" and len(lines) > 1:
+        typed, lines = lines, _unwrapped(lines)
+        if len(lines) < sum(1 for line in typed if line.strip()):
+            ways.add(Way.UNWRAPPED)
+    semicolon = _SEMICOLON_BUT_WINKS if setting in ("auto", "always") else _SEMICOLON
+    ideas = _split_marked(noted(Way.LINES, lines), semicolon, noted)
+    if setting == "always":
+        ideas = [part for idea in ideas for part in noted(Way.EVERY_MARK, split_at_every_mark(idea))]
+    elif setting == "auto" and _INLINE_MARK.search(response):
+        for way, rule in _INLINE_RULES:
+            # Whoever separates ideas in another way mostly keeps these marks for use within one.
+            fewest = min(len(ideas) + 1 + _is_marked(response.lstrip()), _FEWEST_IN_AN_ENTRY)
+            ideas = [part for idea in ideas for part in noted(way, rule(idea, fewest))]
+    return Splitting(ideas, ways)
+
+
+def _unwrapped(lines: list[str]) -> list[str]:
+    """A blank line or a list marker starts afresh, whatever came before."""
+    blocks: list[list[str]] = [[]]
+    for line in lines:
+        if not line.strip() or _is_marked(line.strip()):
+            blocks.append([])
+        if line.strip():
+            blocks[-1].append(line)
+    blocks = [block for block in blocks if block]
+    unwrapped = []
+    for block, following in zip_longest(blocks, blocks[1:], fillvalue=[""]):
+        own = [line.strip() for line in block]
+        # In a marked list, a line without a marker goes on with its entry.
+        is_enclosed = _is_marked(following[0].strip()) or all(line[0].isspace() for line in block[1:])
+        is_entry = _is_marked(own[0]) and is_enclosed and all(line[0].islower() for line in own[1:])
+        unwrapped += (
+            [join_lines(own)] if is_entry and len(own[0].split()) > _WORDS_BEFORE_A_WRAP else unwrap(own)
+        )
+    return unwrapped
+
+
+def _is_marked(line: str) -> bool:
+    return any(pattern.match(line) for pattern in (_BULLET, _INLINE_BULLET, _MARKER))
+
+
+def _split_marked(
+    lines: list[str], semicolon: re.Pattern[str], noted: Callable[[Way, list[str]], list[str]]
+) -> list[str]:
+    """Split at bullets, numbering and semicolons. Stored norms rely on these rules as they are."""
+    lines = [part for line in lines for part in noted(Way.SEMICOLONS, _CHINESE_SEMICOLON.split(line))]
+    lines = [part for line in lines for part in noted(Way.MARKERS, _INLINE_BULLET.split(line))]
+    lines = [part for line in lines for part in noted(Way.MARKERS, _split_bullets(line.strip()))]
     markers = [list(_markers(line)) for line in lines]
     certain = {(m.style, m.number) for line in markers for m in line if not m.ambiguous}
     ideas = []
     for line, found in zip(lines, markers, strict=True):
         listed = [m for m in found if not m.ambiguous or _has_neighbour(m, certain)]
-        for entry in _split_numbering(line, listed):
-            ideas += _split_semicolons(entry.strip())
+        for entry in noted(Way.MARKERS, _split_numbering(line, listed)):
+            ideas += noted(Way.SEMICOLONS, _split_semicolons(entry.strip(), semicolon))
     return ideas
 
 
@@ -141,8 +246,8 @@ def _split_numbering(line: str, markers: list[_Marker]) -> list[str]:
     return [*cut, line[starts[-1] :]]
 
 
-def _split_semicolons(text: str) -> list[str]:
-    parts = [part for part in map(str.strip, _SEMICOLON.split(text)) if part]
+def _split_semicolons(text: str, semicolon: re.Pattern[str]) -> list[str]:
+    parts = [part for part in map(str.strip, semicolon.split(text)) if part]
     if ";" not in text or not parts:
         return parts
     # The semicolon is a key of the home row, and shreds of mashing would pass for acronyms.

@@ -10,7 +10,15 @@ from functools import lru_cache
 
 from ideameter.records.text import normalise
 from ideameter.scoring.mashing import Mashing, is_mashed, mashing
-from ideameter.scoring.non_answers import FILLER, NO_ANSWER, PERHAPS_FILLER, WORD, non_answer, shortenings
+from ideameter.scoring.non_answers import (
+    FILLER,
+    NO_ANSWER,
+    PERHAPS_FILLER,
+    PERHAPS_NO_ANSWER,
+    WORD,
+    non_answer,
+    shortenings,
+)
 from ideameter.scoring.splitting import HEADING
 
 _APOSTROPHE = re.compile(r"(?<=\w) ?['´\u0301]+(?=\w)")
@@ -45,6 +53,7 @@ _NON_ANSWER_VERDICTS: dict[str | None, Verdict] = {
     NO_ANSWER: Verdict(invalid="says that there is no answer"),
     FILLER: Verdict(invalid="filler"),
     PERHAPS_FILLER: Verdict(doubt="may be filler"),
+    PERHAPS_NO_ANSWER: Verdict(doubt="may say that there is no answer"),
 }
 _MASHING_VERDICTS = {Mashing.ALL: _MASHED, Mashing.PERHAPS: Verdict(doubt="may be keyboard mashing")}
 

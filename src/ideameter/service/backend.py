@@ -87,9 +87,11 @@ class Backend:
 
     def _ideas(self, job: Job) -> int:
         """Exact only where the text is long enough to pass the limit."""
-        if job.characters <= limits.IDEAS or not self._scorer.study.scoring.split:
+        if job.characters <= limits.IDEAS:
             return len(job.rows)
-        return sum(len(split_ideas(row["response"] or "")) or 1 for row in job.rows)
+        splits = [self._scorer.study.split_of(row.get("item") or row.get("prompt") or "") for row in job.rows]
+        cells = [row["response"] or "" for row in job.rows]
+        return sum(len(ideas) or 1 for ideas in map(split_ideas, cells, splits))
 
     def _items(self) -> list[Item]:
         rater, study = self._scorer.encoder.scorer, self.settings.study

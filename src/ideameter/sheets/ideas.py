@@ -123,7 +123,7 @@ class IdeaFinder:
             yield replace(found, status="unreadable", reason=reason, review_reason=_ask("what it says", note))
         else:
             joined = _LOOSE if note.loosely_joined else None
-            for text in split_ideas(note.text) or [note.text]:
+            for text in split_ideas(note.text, "lines") or [note.text]:
                 label = senses[text].label if text in senses else None
                 yield replace(found, text=text, label=label, review_reason=self._doubt(note) or joined)
 
