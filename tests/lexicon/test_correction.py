@@ -34,7 +34,7 @@ def test_errors_are_corrected(lexicons, language, written, meant):
     ("language", "text"),
     [
         *[("en", text) for text in ["a trowel", "a casket", "a cat", "a scat", "a rotor", "baskets", "co2"]],
-        *[("en", text) for text in ["blorp", "flimzo", "", "?!", "x" * 5000]],
+        *[("en", text) for text in ["protists", "blorp", "flimzo", "", "?!", "x" * 5000]],
         ("de", "ein regenfach"),
         ("de", "ein korn"),
         ("zh", "装车等"),

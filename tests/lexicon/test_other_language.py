@@ -14,7 +14,7 @@ from ideameter.lexicon.lexicon import Lexicon
         ("en", "корзина для покупок", "ru"),
         ("en", "ตะกร้าหน้ารถ", "th"),
         ("de", "make it fly|a basket for the shopping", "en"),
-        ("zh", "add a basket", "en"),
+        ("zh", "add a basket|make it fly", "en"),
         ("en", "wun laik gets mor sunlite", None),
         ("en", "thay ar hapy", None),
         ("en", "blorp|flimzo wanket|grubnik", None),

@@ -167,10 +167,11 @@ class Speller:
             if needs is not None:
                 found.append(_Reading(word, self._prior(word, self._zipf(word)) - cost, needs))
         clear = self._clear_neighbour(general)
-        # A listed word is given the benefit of the doubt.
+        # The commoner a listed word, the more it is given the benefit of the doubt.
         if (
             clear
-            and clear.score > kept + (standing >= _RARE)
+            and clear.score
+            > kept + (0 if standing < _RARE and _is_hurried(written, clear.word) else standing / 2)
             and self._needs(written, standing, clear.word, general[clear.word]) is _Support.NONE
         ):
             found.append(clear)
