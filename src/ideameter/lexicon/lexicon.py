@@ -26,6 +26,8 @@ class Lexicon:
     words: dict[str, int]
     #: The same for adjacent words, joined by a space.
     pairs: dict[str, int]
+    #: Phrases that many students put round their ideas.
+    frames: tuple[str, ...] = ()
 
     @classmethod
     def learn(
@@ -65,6 +67,7 @@ class Lexicon:
             stored["ideas"],
             dict(stored["words"]),
             dict(stored["pairs"]),
+            tuple(stored["frames"]),
         )
 
 

@@ -100,7 +100,7 @@ def _padded_states(
     composed = _written_out(examples, random)
     _, tokens = encoder.read(composed, lambda states: states)
     labels = [
-        np.array([added for text, added in parts for _ in words(text)])[_word_numbers(whole, own)]
+        np.array([added for text, added in parts for _ in words(text)])[word_numbers(whole, own.ends)]
         for parts, whole, own in zip(examples, composed, tokens, strict=True)
     ]
     return [own.values for own in tokens], np.concatenate(labels)
@@ -137,14 +137,15 @@ def _joined(texts: list[str], joint: str) -> str:
     return _GAP_IN_CHINESE.sub("", joint.join(texts))
 
 
-def _word_numbers(text: str, tokens: Tokens) -> Array:
+def word_numbers(text: str, ends: Array) -> Array:
+    """Return the number of the word that each token belongs to, from where the tokens end."""
     starts = np.cumsum([len(piece) for piece in pieces(text)])[:-1]
-    return np.searchsorted(starts, tokens.ends - 1, side="right")
+    return np.searchsorted(starts, ends - 1, side="right")
 
 
 def _word_odds(text: str, tokens: Tokens) -> Array:
     """The mean over each word's tokens. A token that spans several Chinese characters speaks for them all."""
-    numbers, count = _word_numbers(text, tokens), len(pieces(text))
+    numbers, count = word_numbers(text, tokens.ends), len(pieces(text))
     sizes = np.bincount(numbers, minlength=count)
     spoken = np.flatnonzero(sizes)
     if not len(spoken):

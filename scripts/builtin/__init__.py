@@ -1,0 +1,1 @@
+"""Makes the built-in model's weights. See scripts/README.md."""
