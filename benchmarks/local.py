@@ -6,11 +6,9 @@ from functools import cache
 from pathlib import Path
 from unittest.mock import patch
 
-import numpy as np
 import pandas as pd
 
-from ideameter.encoders import hub
-from ideameter.encoders.text import TextEncoder
+from ideameter.originality.reader import IdeaReader
 from ideameter.records.study import Study
 from ideameter.runs.encoding import IdeaEncoder
 from ideameter.runs.paper import plan_with_scans
@@ -19,25 +17,24 @@ from ideameter.runs.plan import make_plan
 from ideameter.runs.request import make_request
 
 
-class RememberingEncoder:
-    """The real encoder, loaded once, which encodes no text twice."""
+class RememberingReader(IdeaReader):
+    """The real reader, which passes no text through its network twice."""
 
-    def __init__(self, spec):
-        self.real = TextEncoder(spec)
-        self.dimensions = self.real.dimensions
-        self.known = {}
+    def __init__(self, spec, builtin):
+        super().__init__(spec, builtin)
+        self._known = {}
 
     def encode(self, texts):
-        new = sorted(set(texts) - self.known.keys())
-        self.known.update(zip(new, self.real.encode(new), strict=True))
-        return np.array([self.known[text] for text in texts], np.float32).reshape(-1, self.dimensions)
+        new = sorted(set(texts) - self._known.keys())
+        self._known.update(zip(new, super().encode(new), strict=True))
+        return [self._known[text] for text in texts]
 
 
 class LocalScorer:
     def __init__(self):
-        self._encoders = cache(RememberingEncoder)
-        #: The default one.
-        self.encoder = self._encoders(hub.for_new_norms(Study().encoder))
+        readers = cache(RememberingReader)
+        #: Stands in for `IdeaEncoder._reader`, so that each network is loaded once.
+        self.reader = property(lambda encoder: readers(encoder.spec, encoder.builtin))
         self._scratch = tempfile.TemporaryDirectory()
         self._numbers = itertools.count()
 
@@ -51,7 +48,7 @@ class LocalScorer:
         """The same for files and folders. Scans need `read`, which takes the arguments of `read_sheets`."""
         request = make_request(inputs, output or self._new_folder() / "run", Study.load(study), **options)
         plan = plan_with_scans(request, read) if request.unread else make_plan(request)
-        with patch.object(IdeaEncoder, "_encoder", property(lambda own: self._encoders(own.spec))):
+        with patch.object(IdeaEncoder, "_reader", self.reader):
             return Pipeline(plan, in_turn).run()
 
     def _new_folder(self):

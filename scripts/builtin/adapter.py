@@ -60,14 +60,22 @@ def train_adapter(spec, items):
         item = steps[index]
         answers = item.answers.sample(min(HUMAN_ANSWERS, len(item.answers)), random_state=step)
         losses = _gist_losses(transformer, rating, item, answers)
-        losses["filler"] = FILLER_WEIGHT * _filler_loss(transformer, filler, junk, item, answers.text.tolist())
+        losses["filler"] = FILLER_WEIGHT * _filler_loss(
+            transformer, filler, junk, item, answers.text.tolist()
+        )
         optimiser.zero_grad()
         sum(losses.values()).backward()
         nn.utils.clip_grad_norm_(learned, 1)
         optimiser.step()
         schedule.step()
         if step % 10 == 0:
-            print(step, "of", len(steps), {name: round(loss.item(), 2) for name, loss in losses.items()}, flush=True)
+            print(
+                step,
+                "of",
+                len(steps),
+                {name: round(loss.item(), 2) for name, loss in losses.items()},
+                flush=True,
+            )
     return {
         f"{name}.{part}": getattr(module, part).detach().numpy().astype(np.float16)
         for name, module in network.named_modules()

@@ -51,7 +51,9 @@ def pool_items():
         for block in re.split(r"^= *", file.read_text(), flags=re.M)[1:]:
             heading, *lines = block.splitlines()
             name, prompt = (part.strip() for part in heading.split("|", 1))
-            yield Item(f"{file.stem}/{name}", prompt, language, task, _shuffled(pd.DataFrame(_answers(lines))))
+            yield Item(
+                f"{file.stem}/{name}", prompt, language, task, _shuffled(pd.DataFrame(_answers(lines)))
+            )
 
 
 def human_rated_items(data):

@@ -97,4 +97,6 @@ class Junk:
             if language in ("zh", "ja"):
                 yield "".join(found[-2:])
             else:
-                yield from (word for word, kept in zip(found, is_content(text, language), strict=True) if kept)
+                yield from (
+                    word for word, kept in zip(found, is_content(text, language), strict=True) if kept
+                )

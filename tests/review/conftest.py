@@ -15,7 +15,7 @@ def reviewable(score_here, tmp_path_factory):
 
 @pytest.fixture
 def copy_of(score_here, tmp_path, monkeypatch):
-    monkeypatch.setattr(IdeaEncoder, "_encoder", score_here.encoder)
+    monkeypatch.setattr(IdeaEncoder, "_reader", score_here.reader)
     return lambda run, name="run": Run.open(shutil.copytree(run.folder.path, tmp_path / name))
 
 

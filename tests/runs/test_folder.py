@@ -19,7 +19,7 @@ from tests.runs.answers import answers, assert_same_scores
 @pytest.fixture
 def run_file(score_here, tmp_path):
     def run(file, executor=in_turn):
-        with patch.object(IdeaEncoder, "_encoder", score_here.encoder):
+        with patch.object(IdeaEncoder, "_reader", score_here.reader):
             return Pipeline(make_plan(make_request([file], tmp_path / "run", Study())), executor).run()
 
     return run

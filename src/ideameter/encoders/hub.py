@@ -2,12 +2,13 @@
 
 import logging
 import re
+from hashlib import sha256
 from pathlib import Path
 
 from huggingface_hub import constants, snapshot_download
 from huggingface_hub.errors import HfHubHTTPError, HFValidationError
 
-from ideameter.encoders.integer.weights import is_supported
+from ideameter.encoders.integer.weights import is_supported, read_weights
 from ideameter.records.errors import InputError
 from ideameter.records.manifest import EncoderSpec
 from ideameter.records.storage import Location
@@ -21,6 +22,8 @@ _TESTED_REVISIONS = {
     DEFAULT_ENCODER: "e8f8c211226b894fcb81acc59f3b34ba3efd5f42",
     SMALL_ENGLISH: "1110a243fdf4706b3f48f1d95db1a4f5529b4d41",
 }
+_LAST_BIAS = "encoder.layer.11.output.dense.bias"
+_DEFAULT_BIAS_HASH = "7e93e88eb4e8b009f1056935719d51396fdf3a2b6cd1492e6f830931c6a8f10c"
 # Weights only as safetensors: the other formats are pickles.
 _FILES = [
     "config.json",
@@ -55,6 +58,13 @@ def for_new_norms(settings: Encoder) -> EncoderSpec:
             "model.safetensors. Leave encoder.precision out of the study."
         )
     return rounded
+
+
+def is_default(spec: EncoderSpec) -> bool:
+    """Return whether these are the default encoder's weights, under whatever name or folder."""
+    folder = model_folder(spec)
+    bias = read_weights(folder).get(_LAST_BIAS) if is_supported(folder) else None
+    return bias is not None and sha256(bias.tobytes()).hexdigest() == _DEFAULT_BIAS_HASH
 
 
 def in_int8(spec: EncoderSpec) -> EncoderSpec | None:

@@ -8,6 +8,7 @@ from typing import Any, Self
 
 from ideameter.lexicon.frequency import is_unspaced, words
 from ideameter.lexicon.languages import main_language, other_language
+from ideameter.records.text import normalise
 
 #: What fewer students wrote may be a name, and is not kept.
 _FEWEST_STUDENTS = 3
@@ -45,6 +46,11 @@ class Lexicon:
             empty, ideas=sum(map(len, kept)), words=_shared(kept, _terms), pairs=_shared(kept, _pairs)
         )
 
+    @classmethod
+    def of_prompt(cls, prompt: str, stated_language: str | None) -> Self:
+        """Return the lexicon of an item that has no answers to learn from."""
+        return cls.learn([], [], normalise(prompt), stated_language)
+
     def within(self, texts: Sequence[str]) -> Self:
         """Return the lexicon without the words and pairs that none of these texts holds."""
         held = {entry for text in texts for entry in _terms(text) | _pairs(text)}
@@ -52,6 +58,7 @@ class Lexicon:
             self,
             words={word: count for word, count in self.words.items() if word in held},
             pairs={pair: count for pair, count in self.pairs.items() if pair in held},
+            frames=tuple(frame for frame in self.frames if held.issuperset(frame.split())),
         )
 
     def to_json(self) -> dict[str, Any]:

@@ -45,7 +45,7 @@ class LayerEncoder:
 
     def __init__(self, network: Network) -> None:
         self.network = network
-        self._middle = range(round(network.depth * 5 / 12), round(network.depth * 7 / 12) + 1)
+        self._middle = middle_layers(network)
 
     def encode(self, texts: Sequence[str]) -> list[View]:
         return _views(self.network.read(texts, self._middle))
@@ -54,6 +54,11 @@ class LayerEncoder:
         """The views, and from the same pass what `probe` makes of each token's states in both of them."""
         reading = self.network.read(texts, self._middle, probe)
         return _views(reading), reading.tokens
+
+
+def middle_layers(network: Network) -> range:
+    """Return the layers round the middle, which keep more of each word than the last does."""
+    return range(round(network.depth * 5 / 12), round(network.depth * 7 / 12) + 1)
 
 
 def _views(reading: Reading) -> list[View]:

@@ -65,8 +65,8 @@ class Guard:
         guard = cls(*learn_tagger(np.vstack([*real, *padded]), labels), np.array(0.0))
 
         other_views, tokens = encoder.read([texts[row] for row in others], guard.odds)
-        spared_odds = [_word_odds(texts[row], own) for row, own in zip(spared, tokens, strict=False)]
-        guard = replace(guard, bias=_boldest_bias(spared_odds, touched))
+        spared_odds = [word_odds(texts[row], own) for row, own in zip(spared, tokens, strict=False)]
+        guard = replace(guard, bias=boldest_bias(spared_odds, touched))
         tokens += [Tokens(own.ends, guard.odds(own.values)) for own in states]
         order = np.argsort([*others, *taught])
         views = [np.vstack(pair)[order] for pair in zip(other_views, taught_views, strict=True)]
@@ -77,7 +77,7 @@ class Guard:
         return np.asarray(hidden @ self.slopes + self.intercept)
 
     def without_filler(self, text: str, tokens: Tokens, *, unfamiliar: bool) -> str:
-        kept = _kept(_word_odds(text, tokens) + self.bias - _CAUTION * unfamiliar)
+        kept = content_words(word_odds(text, tokens) + self.bias - _CAUTION * unfamiliar)
         return text if all(kept) else condense("".join(compress(pieces(text), kept)))
 
     def arrays(self) -> dict[str, Array]:
@@ -106,9 +106,9 @@ def _padded_states(
     return [own.values for own in tokens], np.concatenate(labels)
 
 
-def _boldest_bias(real_odds: list[Array], touched: float) -> Array:
+def boldest_bias(real_odds: list[Array], touched: float) -> Array:
     for bias in _BIASES:
-        if np.mean([not all(_kept(own + bias)) for own in real_odds]) <= touched:
+        if np.mean([not all(content_words(own + bias)) for own in real_odds]) <= touched:
             break
     return np.array(float(bias))
 
@@ -143,7 +143,7 @@ def word_numbers(text: str, ends: Array) -> Array:
     return np.searchsorted(starts, ends - 1, side="right")
 
 
-def _word_odds(text: str, tokens: Tokens) -> Array:
+def word_odds(text: str, tokens: Tokens) -> Array:
     """The mean over each word's tokens. A token that spans several Chinese characters speaks for them all."""
     numbers, count = word_numbers(text, tokens.ends), len(pieces(text))
     sizes = np.bincount(numbers, minlength=count)
@@ -154,7 +154,7 @@ def _word_odds(text: str, tokens: Tokens) -> Array:
     return np.asarray(means[np.searchsorted(spoken, np.arange(count)).clip(max=len(spoken) - 1)])
 
 
-def _kept(odds: Array) -> list[bool]:
+def content_words(odds: Array) -> list[bool]:
     """Which words are content, by Viterbi's algorithm. The word least like filler always is."""
     if odds.max() <= 0:
         return [True] * len(odds)

@@ -5,18 +5,18 @@ from torch import nn
 
 from ideameter.originality.kernel import Array
 
-_HIDDEN, _STEPS, _BATCH = 64, 1500, 256
+_HIDDEN, _BATCH = 64, 256
 
 
-def learn_tagger(states: Array, labels: Array) -> tuple[Array, Array, Array, Array]:
+def learn_tagger(states: Array, labels: Array, steps: int = 1500) -> tuple[Array, Array, Array, Array]:
     inputs, targets = torch.from_numpy(states), torch.from_numpy(labels).float()
     mean, spread = inputs.mean(0), inputs.std(0) + 1e-6
     with torch.random.fork_rng([]):
         torch.manual_seed(0)
         hidden, last = nn.Linear(inputs.shape[1], _HIDDEN), nn.Linear(_HIDDEN, 1)
-        batches = torch.randint(len(inputs), (_STEPS, _BATCH))
+        batches = torch.randint(len(inputs), (steps, _BATCH))
     optimiser = torch.optim.AdamW([*hidden.parameters(), *last.parameters()], 3e-3, weight_decay=0.1)
-    schedule = torch.optim.lr_scheduler.LinearLR(optimiser, 1, 0, _STEPS)
+    schedule = torch.optim.lr_scheduler.LinearLR(optimiser, 1, 0, steps)
     for batch in batches:
         odds = last(hidden((inputs[batch] - mean) / spread).relu())[:, 0]
         optimiser.zero_grad()

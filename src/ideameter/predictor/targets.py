@@ -9,13 +9,13 @@ from ideameter.predictor.describing import describe
 from ideameter.predictor.questionnaire import Questionnaire
 from ideameter.predictor.variables import NO_ANSWER, Variable, category_key
 from ideameter.records.errors import InputError
-from ideameter.records.schemas import RATED_SCORES, STUDENT_SCORES
+from ideameter.records.schemas import STUDENT_SCORES
 from ideameter.records.study import Study
 from ideameter.tables.cells import listed, shown
 
 UNKNOWN = -1
 #: The numeric columns of a run's student scores.
-SCORE_COLUMNS = [column.name for column in (*STUDENT_SCORES, *RATED_SCORES) if column.type != "string"]
+SCORE_COLUMNS = [column.name for column in STUDENT_SCORES if column.type != "string"]
 _HIGH = frozenset(("1", "high", "higher", "h", "hi", "yes", "y", "true", "hoch", "ja", "wahr", "高", "是"))
 _LOW = frozenset(
     ("0", "low", "lower", "l", "lo", "no", "n", "false", "niedrig", "nein", "falsch", "低", "否")

@@ -57,7 +57,7 @@ class Counts(BaseModel):
     novel: int
     students: int
     items: int
-    #: Item scores that wait for an unreadable idea or a lost page.
+    #: Item scores that wait for a person.
     provisional: int = 0
     #: Pages of paper sheets, by status.
     pages: dict[str, int] = {}
@@ -99,7 +99,7 @@ class Manifest(Stored):
         "Give the folder of a finished run; if this one was interrupted, repeat its `ideameter score` command."
     )
 
-    format_version: int = 3
+    format_version: int = 4
     #: A hash of the inputs, settings, norms and models.
     run_id: str
     created: str
@@ -109,7 +109,7 @@ class Manifest(Stored):
     encoder: EncoderSpec
     norms: NormsRecord
     models: list[ModelRecord]
-    #: The lowest and highest score that the originality model was trained on.
+    #: The lowest and highest rating of the originality model. None in runs up to format 3 that had none.
     rating_scale: tuple[float, float] | None = None
     #: The hashes of the models that read the sheets, by role.
     read_with: dict[str, list[str]] = {}

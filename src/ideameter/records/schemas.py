@@ -74,27 +74,6 @@ SHEET_IDEAS = pa.schema(
         _column("image", _TEXT, "The page's picture, as a path in the run's folder."),
     ]
 )
-SHEET_ITEM_SCORES = pa.schema(
-    [
-        _column(
-            "provisional",
-            pa.bool_(),
-            "True for an unreadable idea or a lost page: the scores may be too low, and stay out of norms "
-            "and totals.",
-            required=True,
-        )
-    ]
-)
-SHEET_STUDENT_SCORES = pa.schema(
-    [
-        _column(
-            "n_provisional",
-            _WHOLE,
-            "The number of items with a provisional score, which the means and total leave out.",
-            required=True,
-        )
-    ]
-)
 
 #: Those pages, as `sheets read` lists them.
 FAULTY_PAGES = pa.schema(
@@ -115,6 +94,27 @@ RESPONSES = pa.schema(
         *FROM_SHEETS,
     ]
 )
+
+#: The one `rated_note` that is no caution, and so stays on its idea.
+FILLER_NOTE = "scored without words that look like filler"
+
+#: What an originality model says of an idea.
+RATED_IDEAS = pa.schema(
+    [
+        _column(
+            "rated_originality",
+            _REAL,
+            "How original people would find the idea: from 1 to 5 by the built-in model, or on the scale of your "
+            "own model or ratings.",
+        ),
+        _column("rated_low", _REAL, "The lower end of a predicted rating's 90% interval."),
+        _column("rated_high", _REAL, "The upper end of a predicted rating's 90% interval."),
+        _column(
+            "rated_note", _TEXT, "Why the prediction needs care, such as an item that the model never saw."
+        ),
+    ]
+)
+RATED_SOURCE = _column("rated_source", _TEXT, "Where the rating comes from: built-in, model or human.")
 
 IDEAS = pa.schema(
     [
@@ -144,10 +144,16 @@ IDEAS = pa.schema(
         _column("share", _REAL, "The share of the norms' students who gave the concept, from 0 to 1."),
         _column("rarity", _WHOLE, "The concept's points: 2 (rare), 1 (uncommon) or 0 (common)."),
         *_SOURCE,
+        _column(
+            "words", _WHOLE, "The number of words. In Chinese and Japanese, each character counts as one."
+        ),
+        *RATED_IDEAS,
+        RATED_SOURCE,
     ]
 )
 
 _NOTE = _column("note", _TEXT, "Why a score is empty or needs care.")
+_RATED_NOTE = _column("rated_note", _TEXT, "Why the predicted ratings need care, or why rated_z is empty.")
 
 ITEM_SCORES = pa.schema(
     [
@@ -166,8 +172,19 @@ ITEM_SCORES = pa.schema(
             for score in SCORES
         ],
         _column("originality_mean_z", _REAL, "originality_mean, standardised within item and form."),
+        _column("elaboration", _REAL, "The mean number of words in the ideas that count."),
+        _column("rated_mean", _REAL, "The mean rated originality of the ideas that count."),
+        _column("rated_top2", _REAL, "The same for the two best ideas."),
+        _column("rated_z", _REAL, "rated_mean, standardised within item and form."),
+        _column(
+            "provisional",
+            pa.bool_(),
+            "True where a person has to look first, as the note says. The response stays out of norms and totals.",
+            required=True,
+        ),
         _column("n_flagged", _WHOLE, "The number of ideas flagged for review.", required=True),
         _NOTE,
+        _RATED_NOTE,
     ]
 )
 
@@ -176,6 +193,8 @@ STUDENT_SCORES = pa.schema(
         *_STUDENT,
         _LANGUAGE,
         *_BACKGROUND,
+        _column("rated_z", _REAL, "Rated originality: the mean over items of rated_mean, standardised."),
+        _column("rated_percentile", _REAL, "The mid-rank of rated_z in the norms, from 0 to 100."),
         *[
             _column(name, _REAL, f"The mean of {name} over the student's items.")
             for name in (
@@ -183,6 +202,9 @@ STUDENT_SCORES = pa.schema(
                 "originality_mean",
                 *[f"{score}_z" for score in SCORES],
                 "originality_mean_z",
+                "elaboration",
+                "rated_mean",
+                "rated_top2",
             )
         ],
         _column("total", _REAL, "The mean of the three z-scores, standardised again."),
@@ -192,51 +214,27 @@ STUDENT_SCORES = pa.schema(
         _column(
             "n_items_in_total", _WHOLE, "The number of those items that count towards total.", required=True
         ),
+        _column(
+            "n_provisional",
+            _WHOLE,
+            "The number of items with a provisional score, which the means and total leave out.",
+            required=True,
+        ),
         _column("n_flagged", _WHOLE, "The number of ideas flagged for review.", required=True),
         _NOTE,
-    ]
-)
-
-#: The one `rated_note` that is no caution, and so stays on its idea.
-FILLER_NOTE = "scored without words that look like filler"
-
-#: Columns that a run with an originality model adds to its ideas, and to both score tables.
-RATED_IDEAS = pa.schema(
-    [
-        _column("rated_originality", _REAL, "The rating that the model predicts, on its training scale."),
-        _column("rated_low", _REAL, "The lower end of that prediction's 90% interval."),
-        _column("rated_high", _REAL, "The upper end of that prediction's 90% interval."),
-        _column(
-            "rated_note", _TEXT, "Why the prediction needs care, such as an item that the model never saw."
-        ),
-    ]
-)
-RATED_SCORES = pa.schema(
-    [
-        _column(
-            "rated_mean", _REAL, "The mean predicted rating of an item's ideas; for a student, over items."
-        ),
-        _column("rated_top2", _REAL, "The same for the two best ideas of each item."),
-        _column("rated_note", _TEXT, "Why the predictions need care."),
+        _RATED_NOTE,
     ]
 )
 
 #: The column that a reviewed run adds to its ideas.
 REVIEW = _column("review", _TEXT, "What a person decided: corrected, accepted, rejected, moved or rated.")
 
-_OUTPUTS = {
-    "ideas": (IDEAS, SHEET_IDEAS, RATED_IDEAS),
-    "item_scores": (ITEM_SCORES, SHEET_ITEM_SCORES, RATED_SCORES),
-    "student_scores": (STUDENT_SCORES, SHEET_STUDENT_SCORES, RATED_SCORES),
-}
 
-
-def output_schema(
-    output: str, *, sheets: bool = True, rated: bool = True, reviewed: bool = True
-) -> pa.Schema:
-    always, with_sheets, with_ratings = _OUTPUTS[output]
-    review = [REVIEW] if reviewed and output == "ideas" else []
-    return pa.schema([*always, *(with_sheets if sheets else ()), *(with_ratings if rated else ()), *review])
+def output_schema(output: str, *, sheets: bool = True, reviewed: bool = True) -> pa.Schema:
+    """Return the columns of an output. Ideas have further ones in a run with sheets, and after a review."""
+    if output != "ideas":
+        return {"item_scores": ITEM_SCORES, "student_scores": STUDENT_SCORES}[output]
+    return pa.schema([*IDEAS, *(SHEET_IDEAS if sheets else ()), *([REVIEW] if reviewed else [])])
 
 
 #: `norms/concepts.parquet`, a row a concept.

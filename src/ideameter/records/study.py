@@ -113,12 +113,15 @@ class Scoring(Section):
     """A concept given by under this share of students earns 1 point."""
     pool_languages: bool = False
     """Keep one codebook and one scale for all languages."""
-    concept_similarity: float = Field(0.275, gt=0, lt=1)
-    """How alike ideas must be to share a concept. Higher values make more, narrower concepts."""
+    concept_similarity: float | None = Field(None, gt=0, lt=1)
+    """How alike ideas must be to share a concept. Higher values make more, narrower concepts. By default it suits
+    the length of each item's ideas."""
     max_categories: int = Field(24, ge=1)
     """The most categories that an item's codebook learns."""
-    review_share: float = Field(0.048, ge=0, lt=1)
-    """The share of the norms' ideas, furthest from their item, that are flagged as perhaps off-topic."""
+    review_share: float | None = Field(None, ge=0, lt=1, exclude_if=lambda share: share is None)
+    """Stored in runs and norms up to format 3. It has no effect."""
+    hold_back: bool = Field(True, exclude_if=bool)
+    """A response that is mostly junk, or in another language than the item's, is provisional until reviewed."""
     sample_ideas: int = Field(5000, ge=100, le=10000)
     """The most ideas that one codebook is learned from. Counts always come from everyone."""
 

@@ -41,7 +41,7 @@ def grown(codebook: Codebook, sample: Sample, settings: Scoring) -> Codebook:
         learn_concepts(sample, settings).drop_columns("vector").to_pylist(),
         vectors_of(sample.examples),
     )
-    matches = codebook.assign([row["normalised"] for row in rows], vectors) if codebook.concepts else None
+    matches = codebook.assign(rows, vectors) if codebook.concepts else None
     unmatched: dict[str, list[int]] = defaultdict(list)
     for index, row in enumerate(rows):
         if row["normalised"] not in known and not (matches and matches[index].concept):

@@ -5,17 +5,19 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Mapping
 
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from ideameter.records import schemas
 from ideameter.records.students import Row, student_key
 from ideameter.records.text import digest, normalise
 from ideameter.review.decisions import Verdict
+from ideameter.scoring.codebook import as_read
 from ideameter.scoring.ideas import DUPLICATE, PREPARED, text_outcome
 
 _REJECTED = {"status": "invalid", "reason": "rejected in review", "review_reason": None}
 _DUPLICATE = {"status": "duplicate", "reason": DUPLICATE, "review_reason": None}
 _COUNTS = {"status": "ok", "reason": None, "review_reason": None}
-_RATED_BY_HAND = {"rated_low": None, "rated_high": None, "rated_note": None}
+_RATED_BY_HAND = {"rated_low": None, "rated_high": None, "rated_note": None, "rated_source": "human"}
 
 
 def with_verdicts(
@@ -39,12 +41,24 @@ def with_verdicts(
         vectors = pa.chunked_array([*vectors.chunks, *found["vector"].cast(vectors.type).chunks])
     for row in rows:
         if row["status"] != "ok":
-            row |= dict.fromkeys(schemas.RATED_IDEAS.names)
+            row |= dict.fromkeys([*schemas.RATED_IDEAS.names, schemas.RATED_SOURCE.name])
         elif (verdict := verdicts.get(row["idea_id"])) and verdict.score is not None:
             row |= _RATED_BY_HAND | {"rated_originality": verdict.score}
     place = schema.get_field_index("vector")
     own = vectors.take([row["vector"] or 0 for row in rows])
     return pa.Table.from_pylist(rows, schema.remove(place)).add_column(place, schema.field(place), own)
+
+
+def in_current_columns(encoded: pa.Table) -> pa.Table:
+    """Give ideas that were stored up to format 3 the columns that they lack. A model made any ratings there."""
+    if schemas.RATED_SOURCE.name in encoded.column_names:
+        return encoded
+    for column in PREPARED:
+        if column.name not in encoded.column_names:
+            encoded = encoded.append_column(column, pa.nulls(len(encoded), column.type))
+    sources = pc.if_else(encoded["rated_originality"].is_valid(), "model", pa.scalar(None, pa.string()))
+    place = encoded.column_names.index(schemas.RATED_SOURCE.name)
+    return as_read(encoded.set_column(place, schemas.RATED_SOURCE, sources))
 
 
 def _response(ideas: list[Row], verdicts: Mapping[str, Verdict]) -> list[Row]:
@@ -86,6 +100,7 @@ def _corrected(idea: Row, line: str, drawn: bool | None) -> Row:
     text = unicodedata.normalize("NFC", line)
     own = idea | text_outcome(text, idea["prompt"] or idea["item"])
     own |= {"text": text, "normalised": normalise(text), "review_reason": None, "vector": None}
+    own |= dict.fromkeys([*schemas.RATED_IDEAS.names, schemas.RATED_SOURCE.name])
     if drawn is not None and idea["modality"] != "typed":
         own["modality"] = "drawn" if drawn else "written"
         if not drawn and idea["modality"] == "drawn":

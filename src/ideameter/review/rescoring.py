@@ -2,20 +2,21 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
 from functools import cached_property, partial
 
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from ideameter.lexicon.lexicon import Lexicon
 from ideameter.records.errors import InputError
 from ideameter.records.formats import TrainedCard
 from ideameter.records.manifest import Manifest, ReviewRecord
 from ideameter.records.storage import Location, Place
-from ideameter.records.text import normalise
 from ideameter.records.vectors import vectors_of
 from ideameter.review import concepts
 from ideameter.review.decisions import Decision, Outcome
-from ideameter.review.ideas import with_verdicts
+from ideameter.review.ideas import in_current_columns, with_verdicts
 from ideameter.review.log import REVIEW
 from ideameter.review.replacing import Draft
 from ideameter.runs.counting import Counting, Step
@@ -25,10 +26,11 @@ from ideameter.runs.record import is_score_note, score_counts, score_notes
 from ideameter.runs.run import Run
 from ideameter.runs.stages import count_prepared, sampled_ideas
 from ideameter.scoring import norming
-from ideameter.scoring.assignment import Assigner
+from ideameter.scoring.assignment import Assigner, without_held
+from ideameter.scoring.builtin import BUILT_IN, RATING_SCALE, BuiltIn
 from ideameter.scoring.catalogue import CodebookKey, own_key
 from ideameter.scoring.categories import with_usual_categories
-from ideameter.scoring.codebook import Codebook, Concept, file_name
+from ideameter.scoring.codebook import Codebook, Concept, file_name, stored_lexicons
 from ideameter.scoring.ideas import most_common
 from ideameter.scoring.norming import Tally
 from ideameter.scoring.norms import CODEBOOKS, Norms
@@ -66,7 +68,10 @@ class Rescoring:
     def __init__(self, run: Run, draft: Draft, log: Sequence[Decision], models: Sequence[Place]) -> None:
         self._run, self._draft, self._outcome, self._given_models = run, draft, Outcome(log), models
         self._old = Norms.load(run.folder / "norms")
-        self._settings = self._old.card.scoring
+        self._settings, self._builtin = self._old.card.scoring, BuiltIn.of_norms(run.folder / "norms")
+        self._rater = next(
+            (model.sha256 for model in run.manifest.models if model.kind == "originality"), BUILT_IN
+        )
         #: Files of the run that the new norms no longer have.
         self.obsolete: list[str] = []
 
@@ -96,8 +101,8 @@ class Rescoring:
         counting = Counting(
             self._draft.work / "assigned",
             self._draft.files,
+            self._rater,
             sheets="page" in columns,
-            rated="rated_originality" in columns,
             reviewed=bool(self._outcome.decisions),
         )
 
@@ -105,17 +110,20 @@ class Rescoring:
             return _total(map(step, range(len(shards))))
 
         counts = over_shards(
-            "assign", partial(self._assign, Assigner(codebooks, self._settings), labels, counting, shards)
+            "assign",
+            partial(
+                self._assign, Assigner(codebooks, self._settings, self._builtin), labels, counting, shards
+            ),
         )
         norms = self._old
         if own_norms:
             merged = {key: concepts.relabelled(own, labels[key]) for key, own in codebooks.items()}
-            norms = counting.with_scales(self._counted(merged, counts, tally), over_shards)
+            norms = counting.with_scales(self._counted(merged, counts), over_shards)
             self._save(norms, codebooks, merged)
         return self._manifest(norms, tally + over_shards("score", partial(counting.score, norms)))
 
     def _decide(self, source: Location, target: Location) -> Tally:
-        ideas = with_verdicts(source.read_table(), self._outcome.ideas, self._encode)
+        ideas = with_verdicts(in_current_columns(source.read_table()), self._outcome.ideas, self._encode)
         target.write_table(ideas)
         tally = count_prepared(ideas, self._settings)
         for row in ideas.select(["item", "language", "review"]).to_pylist():
@@ -133,10 +141,15 @@ class Rescoring:
             if is_full or not tally["decided", *key]:
                 return codebook
         ideas = sampled_ideas(shards, key, self._settings)
-        sample = Sample(ideas)
         if not codebook:
-            prompt = self._encoder.vectors([normalise(most_common(ideas["prompt"].to_pylist()) or key[0])])[0]
-            codebook = Codebook(key, sample.examples[:0], prompt, self._settings.concept_similarity, 0)
+            wording = most_common(ideas["prompt"].to_pylist()) or key[0]
+            # Its ideas were read with no lexicon but the prompt's, and so must later ones be.
+            lexicon = Lexicon.of_prompt(wording, key[1] or None) if self._builtin else None
+            draft = Sample(ideas, lexicon, self._settings).codebook(key, self._encoder.prompt_vector(wording))
+            codebook = replace(draft, examples=draft.examples[:0])
+        ideas = without_held(ideas, codebook, self._settings, self._builtin)
+        sample = Sample(ideas, codebook.lexicon, self._settings)
+        sample.cut = codebook.threshold
         return with_usual_categories(concepts.grown(codebook, sample, self._settings), ideas)
 
     def _assign(
@@ -156,22 +169,15 @@ class Rescoring:
         counting.store(shard, rows, ideas.schema)
         return norming.count_concepts(rows, assigner.catalogue)
 
-    def _counted(self, codebooks: dict[CodebookKey, Codebook], counts: Tally, tally: Tally) -> Norms:
+    def _counted(self, codebooks: dict[CodebookKey, Codebook], counts: Tally) -> Norms:
         old, wordings = self._old.items, self._run.manifest.prompts
         prompts = {
             key: old[key].prompt if key in old else most_common(wordings.get(key[0], [])) for key in codebooks
         }
-        items = norming.item_norms(counts, prompts, self._settings)
-        for item in items:
-            # A new cutoff would flag further ideas for each one that was rejected.
-            if (before := old.get((item.item, item.language))) and None not in (
-                before.flag_below,
-                item.flag_below,
-            ):
-                item.flag_below = before.flag_below
-        students = tally["students in norms",]
+        students = counts["students in norms",]
         update = {
-            "items": items,
+            "items": norming.item_norms(counts, prompts),
+            "rater": self._rater,
             "totals": {},
             "students": students,
             "rank_decimals": norming.rank_decimals(students),
@@ -207,6 +213,7 @@ class Rescoring:
                 "counts": old.counts.model_copy(update=score_counts(tally)),
                 "review": ReviewRecord(**old.review.model_dump() | {"decisions": decisions}),
                 "notes": notes,
+                "rating_scale": RATING_SCALE if self._rater == BUILT_IN else old.rating_scale,
             }
         )
 
@@ -219,7 +226,10 @@ class Rescoring:
         models = under_norms(
             _rating_model(self._run, self._given_models), self._old, self._run.folder / "norms"
         )
-        return IdeaEncoder(card.encoder, models, card.classified)
+        codebooks = filter(None, (unmerged_codebook(self._run, key) for key in self._old.items))
+        return IdeaEncoder(
+            card.encoder, models, card.classified, self._settings, self._builtin, stored_lexicons(codebooks)
+        )
 
 
 def _rating_model(run: Run, given: Sequence[Place]) -> Models:

@@ -3,6 +3,7 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 
 from ideameter.records.students import Row
 from ideameter.records.text import UNSPACED, normalise
@@ -10,7 +11,6 @@ from ideameter.scoring.codebook import Codebook
 from ideameter.scoring.ideas import most_common
 from ideameter.scoring.naming import made_unique, shortened
 
-_WORD = re.compile(r"\w+")
 _LETTER = rf"[^\W{UNSPACED}]"
 _NUMBER = re.compile(r" \(\d+\)$")
 #: Names are cut, so a text is known by this many of its first characters.
@@ -29,30 +29,35 @@ class Words:
 
     def without(self, codebook: Codebook, *, own_categories: bool, edited: bool) -> Codebook:
         """In a codebook that people `edited`, a short name is theirs, even if only this student used its word."""
-        rows, kept = [], []
+        rows, kept, contents = [], [], []
         for place, row in enumerate(codebook.examples.drop_columns("vector").to_pylist()):
             if others := self.shared.get(row["normalised"]):
                 row |= {"text": most_common(others), "mentions": min(row["mentions"], len(others))}
             elif row["normalised"] in self.texts:
                 self.removed["examples"] += 1
+                contents.append(row["content"])
                 continue
             rows.append(row)
             kept.append(place)
         labelled = sorted((row for row in rows if row["concept"]), key=lambda row: -row["mentions"])
         remaining = self.remaining(codebook)
         spellings = self._spellings - {shortened(row["text"]) for row in rows}
-        words = set(_WORD.findall(" ".join(self.texts))) - set(_WORD.findall(remaining))
+        given = "\n".join([*self.texts, *contents])
+        left = "\n".join([remaining, *(row["content"] for row in rows)])
+
+        def is_theirs_alone(phrase: str) -> bool:
+            return _holds(given, phrase) and not _holds(left, phrase)
 
         def is_text(name: str) -> bool:
             return _NUMBER.sub("", name) in spellings or self.quotes(name, remaining)
 
         def is_heading(name: str) -> bool:
-            """A learned category is named after its concepts, or by keywords."""
-            keywords = _NUMBER.sub("", name).split(", ")
+            """A learned category is named after its concepts, or by key phrases."""
+            keywords = re.split(", | / ", _NUMBER.sub("", name))
             parts = [] if edited else filter(None, (part.rstrip("…") for part in name.split(" / ")))
             return (
                 is_text(name)
-                or (not words.isdisjoint(keywords) and (len(keywords) > 1 or not edited))
+                or (any(map(is_theirs_alone, keywords)) and (len(keywords) > 1 or not edited))
                 or any(own.startswith(part) for part in parts for own in lost)
             )
 
@@ -60,7 +65,8 @@ class Words:
         lost = {own.name for own in codebook.concepts.values()} - {row["concept"] for row in labelled}
         if own_categories:
             self._rename(labelled, "category", "concept", is_heading)
-        return codebook.with_rows(rows, kept)
+        lexicon = codebook.lexicon and codebook.lexicon.within([row["normalised"] for row in rows])
+        return replace(codebook.with_rows(rows, kept), lexicon=lexicon)
 
     @property
     def own(self) -> set[str]:
@@ -97,3 +103,7 @@ class Words:
         for row in rows:
             row[column] = new.get(row[column], row[column])
         self.removed["names"] += len(theirs)
+
+
+def _holds(texts: str, phrase: str) -> bool:
+    return re.search(f"(?<!{_LETTER}){re.escape(phrase)}(?!{_LETTER})", texts) is not None

@@ -12,6 +12,7 @@ from ideameter.records.storage import Location
 from ideameter.records.students import Row
 from ideameter.runs.folder import part_name
 from ideameter.scoring import norming
+from ideameter.scoring.assignment import ASSIGNED
 from ideameter.scoring.norming import Tally
 from ideameter.scoring.norms import Norms
 from ideameter.scoring.scores import Scores, score_students
@@ -24,13 +25,14 @@ class Counting:
     #: The folder of assigned ideas, and that of the outputs.
     assigned: Location
     folder: Location
-    #: The further columns that the outputs have.
+    #: Whose ratings the ideas have, as norms name a rater.
+    rater: str
+    #: The further columns that the ideas have.
     sheets: bool
-    rated: bool
     reviewed: bool = False
 
     def store(self, shard: int, rows: list[Row], encoded: pa.Schema) -> None:
-        schema = pa.schema([*(own for own in encoded if own.name != "vector"), ("relevance", pa.float64())])
+        schema = pa.schema([*(column for column in encoded if column.name != "vector"), *ASSIGNED])
         (self.assigned / part_name(shard)).write_table(pa.Table.from_pylist(rows, schema))
 
     def with_scales(self, norms: Norms, over_shards: Callable[[str, Step], Tally]) -> Norms:
@@ -44,7 +46,7 @@ class Counting:
         self._write("item_scores", shard, scores.items)
         self._write("student_scores", shard, scores.students)
         tally: Tally = Counter(
-            ("provisional",)
+            ("provisional", row["cause"])
             if row["provisional"]
             else ("note", row["item"], row["language"] or "", row["note"])
             for row in scores.items
@@ -56,6 +58,8 @@ class Counting:
             for note in (row.get("rated_note") or "").split("; ")
             if note
         )
+        tally.update(("no rated_z", row["no_rated_z"]) for row in scores.items if row["no_rated_z"])
+        tally["provisional",] = sum(row["provisional"] for row in scores.items)
         tally["flagged",] = sum(row["n_flagged"] for row in scores.students)
         tally["novel",] = sum(bool(row["novel"]) for row in scores.ideas)
         return tally
@@ -67,8 +71,8 @@ class Counting:
         return norming.count_composites(self._scores(norms, shard), norms.card.rank_decimals)
 
     def _scores(self, norms: Norms, shard: int) -> Scores:
-        return score_students((self.assigned / part_name(shard)).read_table().to_pylist(), norms)
+        return score_students((self.assigned / part_name(shard)).read_table().to_pylist(), norms, self.rater)
 
     def _write(self, output: str, shard: int, rows: list[Row]) -> None:
-        schema = schemas.output_schema(output, sheets=self.sheets, rated=self.rated, reviewed=self.reviewed)
+        schema = schemas.output_schema(output, sheets=self.sheets, reviewed=self.reviewed)
         (self.folder / output / part_name(shard)).write_table(pa.Table.from_pylist(rows, schema))

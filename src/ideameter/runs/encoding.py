@@ -2,9 +2,9 @@
 
 import secrets
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -12,26 +12,33 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 from ideameter.encoders import hub
-from ideameter.encoders.text import TextEncoder
+from ideameter.lexicon.dictionary import code
+from ideameter.lexicon.lexicon import Lexicon
 from ideameter.records import schemas
 from ideameter.records.errors import InputError
 from ideameter.records.manifest import EncoderSpec
-from ideameter.records.students import student_key
+from ideameter.records.students import Row, student_key
+from ideameter.records.study import Scoring
 from ideameter.records.text import normalise
-from ideameter.records.vectors import Vectors, with_vectors
+from ideameter.records.vectors import Vectors, vectors_of, with_vectors
 from ideameter.runs.folder import RunFolder, part_name
 from ideameter.runs.isolation import CRASHED, encode_in_isolation
 from ideameter.runs.models import Models
 from ideameter.runs.plan import Plan
 from ideameter.runs.stages import OTHER_TEXTS, count_prepared
+from ideameter.scoring.builtin import BuiltIn
+from ideameter.scoring.catalogue import Catalogue, CodebookKey
 from ideameter.scoring.categories import CLASSIFIED
+from ideameter.scoring.codebook import READ
 from ideameter.scoring.norming import Tally
 
 if TYPE_CHECKING:
     from ideameter.categories.classifier import CategoryClassifier
+    from ideameter.originality.reader import IdeaReader, ItemWords
     from ideameter.originality.scorer import RatedScorer
 
 _LIBRARY_BYTES = 2**30
+_REMEMBERED_ITEMS = 256
 #: A shard may kill its worker this often, since a lost machine looks the same.
 _PLAIN_ATTEMPTS = 2
 
@@ -44,6 +51,10 @@ class IdeaEncoder:
     models: Models
     #: The items whose categories come from the category model, and its own name for each.
     classified: dict[str, str]
+    settings: Scoring
+    #: Norms up to format 3 have neither.
+    builtin: BuiltIn | None
+    lexicons: dict[CodebookKey, Lexicon]
 
     @property
     def model_bytes(self) -> int:
@@ -52,18 +63,25 @@ class IdeaEncoder:
         weights = hub.weight_bytes(self.spec) + sum(model.weight_bytes for model in models)
         return _LIBRARY_BYTES + round(1.5 * weights)
 
-    def vectors(self, normalised: Sequence[str]) -> Vectors:
-        return self._encoder.encode(normalised)
+    def read(self, ideas: Sequence[Row]) -> pa.Table:
+        """Return `READ` and a vector for each row's `normalised` text, by its item, prompt and language."""
+        return self._reader.read([idea["normalised"] for idea in ideas], list(map(self._words_for, ideas)))
+
+    def prompt_vector(self, prompt: str) -> Vectors:
+        return self._reader.vectors([normalise(prompt)])[0]
 
     def encode(self, *cohorts: pa.Table) -> pa.Table:
         """The prepared ideas of all cohorts in one table. Two cohorts may use one id for different students."""
         ideas = pa.concat_tables(cohorts)
         ok = np.array([status == "ok" for status in ideas["status"].to_pylist()], bool)
-        vectors = np.zeros((len(ideas), self._encoder.dimensions), np.float32)
-        vectors[ok] = self.vectors(ideas["normalised"].filter(ok).to_pylist())
+        read = self.read(ideas.select(["item", "prompt", "language", "normalised"]).filter(ok).to_pylist())
+        vectors = np.zeros((len(ideas), read["vector"].type.list_size), np.float32)
+        vectors[ok] = vectors_of(read)
+        ideas = _with_columns(ideas, ok, read.select(READ.names), READ)
         if self.scorer:
             rated = self.scorer.predict(pa.concat_tables(map(_in_one_spelling, cohorts)).filter(ok))
-            ideas = _with_columns(ideas, ok, rated.select(schemas.RATED_IDEAS.names), schemas.RATED_IDEAS)
+            rated = rated.append_column(schemas.RATED_SOURCE, pa.repeat("model", len(rated)))
+            ideas = _with_columns(ideas, ok, rated, rated.schema)
         if self._classifier:
             ideas = _with_columns(
                 ideas, ok, self._classifier.predict(self._to_classify(ideas.filter(ok))), CLASSIFIED
@@ -76,9 +94,32 @@ class IdeaEncoder:
         items = [own.get(normalise(item)) for item in ideas["item"].to_pylist()]
         return pa.table({"item": pa.array(items, pa.string()), "text": ideas["normalised"]})
 
+    def _words_for(self, idea: Row) -> "ItemWords":
+        key = self._catalogue.find(idea)
+        return self._item_words(key, None if key else idea["prompt"] or idea["item"], idea["language"])
+
     @cached_property
-    def _encoder(self) -> TextEncoder:
-        return TextEncoder(self.spec)
+    def _item_words(self) -> Callable[[CodebookKey | None, str | None, str | None], "ItemWords"]:
+        from ideameter.originality.reader import ItemWords
+
+        @lru_cache(maxsize=_REMEMBERED_ITEMS)
+        def item_words(key: CodebookKey | None, prompt: str | None, language: str | None) -> ItemWords:
+            lexicon = self.lexicons[key] if key else Lexicon.of_prompt(prompt or "", language)
+            # Where languages are pooled, one's words would be taken for misspellings of another's.
+            is_theirs = code(language) == lexicon.language if language else not self.settings.pool_languages
+            return ItemWords(lexicon, correct_spelling=is_theirs and bool(key))
+
+        return item_words
+
+    @cached_property
+    def _catalogue(self) -> Catalogue:
+        return Catalogue(self.lexicons, self.settings)
+
+    @cached_property
+    def _reader(self) -> "IdeaReader":
+        from ideameter.originality.reader import IdeaReader
+
+        return IdeaReader(self.spec, self.builtin)
 
     @cached_property
     def scorer(self) -> "RatedScorer | None":
@@ -100,10 +141,12 @@ class IdeaEncoder:
 class Encoding:
     """A job for each shard, and a last one for prompts and written examples."""
 
-    def __init__(self, plan: Plan) -> None:
+    def __init__(self, plan: Plan, lexicons: dict[CodebookKey, Lexicon]) -> None:
         self._plan = plan
         self._store = RunFolder(plan.folder, plan.run_id)
-        self.encoder = IdeaEncoder(plan.encoder, plan.models, plan.classified)
+        self.encoder = IdeaEncoder(
+            plan.encoder, plan.models, plan.classified, plan.study.scoring, plan.builtin, lexicons
+        )
         self.jobs = plan.shards + (0 if plan.given_norms else 1)
         self._has_checked_models = False
         # An interruption by the user must not count against the shard that it struck.
@@ -139,17 +182,28 @@ class Encoding:
         return encode_in_isolation(self.encoder, ideas, list(zip(*spelt, strict=True)))
 
     def _other_texts(self) -> pa.Table:
-        prompts = [prompt or item for (item, _), prompt in self._plan.prompts.items()]
-        examples = [entry.example for entries in self._plan.authored.values() for entry in entries]
-        texts = sorted({normalise(text) for text in prompts + examples})
-        return with_vectors(pa.table({"normalised": texts}), self.encoder.vectors(texts))
+        """Return a row for each codebook's prompt, and one for each of its written examples."""
+        rows = [
+            {"item": item, "language": language, "prompt": prompt or item, "normalised": text}
+            for (item, language), prompt in self._plan.prompts.items()
+            for text in sorted(
+                {normalise(entry.example) for entry in self._plan.authored.get((item, language), [])}
+                | {normalise(prompt or item)}
+            )
+        ]
+        read = self.encoder.read(rows)
+        prompts = {prompt: self.encoder.prompt_vector(prompt) for prompt in {row["prompt"] for row in rows}}
+        for name in ("item", "language", "normalised"):
+            read = read.append_column(name, pa.array([row[name] for row in rows], pa.string()))
+        return read.append_column("prompt_vector", pa.array([prompts[row["prompt"]] for row in rows]))
 
 
 def _with_columns(ideas: pa.Table, ok: NDArray[np.bool_], found: pa.Table, columns: pa.Schema) -> pa.Table:
-    """Append what was found for the ok ideas, with nulls for the others."""
+    """Set what was found for the ok ideas, with nulls for the others."""
     spread = found.take(pa.array(np.cumsum(ok) - 1, mask=~ok))
     for column, values in zip(columns, spread.columns, strict=True):
-        ideas = ideas.append_column(column, values)
+        place = ideas.schema.get_field_index(column.name)
+        ideas = ideas.append_column(column, values) if place < 0 else ideas.set_column(place, column, values)
     return ideas
 
 

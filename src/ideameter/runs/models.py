@@ -15,6 +15,7 @@ from ideameter.records.errors import InputError
 from ideameter.records.formats import Stored
 from ideameter.records.manifest import EncoderSpec, ModelRecord
 from ideameter.records.storage import Location, Place
+from ideameter.scoring.builtin import BUILT_IN
 from ideameter.scoring.norms import CATEGORY_MODEL, Norms
 from ideameter.sheets.drawings.card import DrawingCard
 from ideameter.tables.cells import shown
@@ -48,6 +49,11 @@ class Models(NamedTuple):
     @property
     def records(self) -> list[ModelRecord]:
         return [model.record for model in self if model]
+
+    @property
+    def rater(self) -> str:
+        """Who rates the ideas, as norms name a rater."""
+        return self.originality.record.sha256 if self.originality else BUILT_IN
 
     @property
     def for_reading(self) -> tuple[Location | None, Location | None]:

@@ -16,7 +16,8 @@ from ideameter.runs.encoding import IdeaEncoder
 from ideameter.runs.models import Models, under_norms
 from ideameter.runs.stages import with_known_prompts
 from ideameter.scoring.assignment import Assigner
-from ideameter.scoring.codebook import Codebook
+from ideameter.scoring.builtin import BuiltIn
+from ideameter.scoring.codebook import Codebook, stored_lexicons
 from ideameter.scoring.ideas import prepare_ideas
 from ideameter.scoring.norms import CODEBOOKS, Norms, NormsCard
 from ideameter.scoring.scores import score_students
@@ -34,7 +35,12 @@ class OnlineScorer:
         self.study = study.model_copy(update={"scoring": card.scoring})
         self.models = under_norms(models, self.norms, norms) if norms else models._replace(categories=None)
         self._folder = norms
-        self.encoder = IdeaEncoder(card.encoder, self.models, card.classified)
+        builtin = (
+            BuiltIn.of_norms(norms)
+            if norms
+            else BuiltIn.packaged(default_encoder=hub.is_default(card.encoder))
+        )
+        self.encoder = IdeaEncoder(card.encoder, self.models, card.classified, card.scoring, builtin, {})
         self.versions: Row = {
             "ideameter": __version__,
             "norms": self.norms.id if norms else None,
@@ -47,13 +53,14 @@ class OnlineScorer:
         self._codebooks = {
             key: Codebook.load(self._folder / CODEBOOKS, key) for key in self.norms.items if self._folder
         }
-        self._assigner = Assigner(self._codebooks, self.norms.card.scoring)
+        self._assigner = Assigner(self._codebooks, self.norms.card.scoring, self.encoder.builtin)
+        self.encoder.lexicons.update(stored_lexicons(self._codebooks.values()))
         rows = [
             {
                 "student_id": language or "-",
                 "item": item,
                 "language": language,
-                "response": "a first warm idea",
+                "response": "a first warm idea\nanuther one for wurming up",
             }
             for item, language in self.norms.items or [("item", "")]
         ]
@@ -81,7 +88,7 @@ class OnlineScorer:
                 if key
                 else []
             )
-        scores = score_students(ideas, self.norms)
+        scores = score_students(ideas, self.norms, self.models.rater)
         outputs = {"ideas": scores.ideas, "item_scores": scores.items, "student_scores": scores.students}
         return {
             output: [{name: row.get(name) for name in COLUMNS[output]} for row in rows]

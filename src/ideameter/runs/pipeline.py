@@ -1,14 +1,14 @@
-"""A run's chain of stages: ingest, encode, fit, assign, count, score, publish."""
+"""A run's chain of stages: ingest, lexicon, encode, fit, assign, count, score, publish."""
 
 import logging
 import time
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import replace
 from functools import partial
 from typing import Protocol
 
+from ideameter.lexicon.lexicon import Lexicon
 from ideameter.records.errors import InputError
 from ideameter.records.progress import progress
 from ideameter.records.storage import files_created
@@ -20,10 +20,11 @@ from ideameter.runs.record import describe_run
 from ideameter.runs.run import Run
 from ideameter.runs.stages import Stages
 from ideameter.scoring import norming
+from ideameter.scoring.builtin import WEIGHTS_FILE
 from ideameter.scoring.catalogue import CodebookKey
-from ideameter.scoring.codebook import Codebook
+from ideameter.scoring.codebook import Codebook, stored_lexicons
 from ideameter.scoring.norming import Tally
-from ideameter.scoring.norms import CATEGORY_MODEL, CategoryNorms, Norms, NormsCard
+from ideameter.scoring.norms import CATEGORY_MODEL, CODEBOOKS, CategoryNorms, Norms, NormsCard
 
 log = logging.getLogger(__name__)
 
@@ -51,18 +52,15 @@ class Pipeline:
         with self._stage("ingest", f"Reading {plan.survey.responses:,} responses"):
             tally = self._ingest()
         with self._stage("encode", f"Encoding {tally.pop(('ok',), 0):,} ideas"):
-            encoding = Encoding(plan)
+            encoding = Encoding(plan, self._lexicons(tally))
             tally += self._map("encode", encoding, encoding.jobs, model_bytes=encoding.encoder.model_bytes)
-        if tally["crashed",]:
-            # Their scores are provisional, and need the columns that say so.
-            stages.counting = replace(stages.counting, sheets=True)
         if plan.given_norms:
             norms = self._given_norms()
         else:
             keys = sorted((key[1], key[2]) for key in tally if key[0] == "ok")
             with self._stage("fit", "Finding concepts and categories"):
                 tally += self._map("fit", partial(stages.fit, keys), len(keys))
-            norms = self._own_norms(keys, tally["students in norms",])
+            norms = self._own_norms(keys)
         with self._stage("score", f"Scoring {tally['students',]:,} students"):
             tally += self._map("score", partial(stages.counting.score, norms), plan.shards)
         with self._stage("publish", "Writing the workbook and report"):
@@ -83,6 +81,14 @@ class Pipeline:
             raise
         return pages
 
+    def _lexicons(self, ingested: Tally) -> dict[CodebookKey, Lexicon]:
+        """Return those of the given norms, or learn them from the cohort."""
+        if given := self._plan.given_norms:
+            return stored_lexicons(Codebook.load(given / CODEBOOKS, key) for key in Norms.load(given).items)
+        keys = sorted(key[1:] for key in ingested if key[0] == "answered")
+        self._map("lexicon", partial(self._stages.learn_lexicon, keys), len(keys))
+        return {key: self._stages.lexicon(key) for key in keys}
+
     def _given_norms(self) -> Norms:
         """Copy them into the run, so that its scores can always be traced to them."""
         assert self._plan.given_norms
@@ -97,10 +103,13 @@ class Pipeline:
         self._assign(sorted(norms.items))
         return norms
 
-    def _own_norms(self, keys: list[CodebookKey], students: int) -> Norms:
+    def _own_norms(self, keys: list[CodebookKey]) -> Norms:
         plan, stages, settings = self._plan, self._stages, self._plan.study.scoring
         counts = self._assign(keys)
+        students = counts["students in norms",]
         with self._stage("count", "Making norms"):
+            assert plan.builtin
+            (plan.folder / "norms" / WEIGHTS_FILE).write_bytes(plan.builtin.content)
             card = NormsCard(
                 encoder=plan.encoder,
                 scoring=plan.study.scoring_for_norms(),
@@ -108,7 +117,8 @@ class Pipeline:
                 category_model=self._kept_category_model(),
                 students=students,
                 rank_decimals=norming.rank_decimals(students),
-                items=norming.item_norms(counts, {key: plan.prompts[key] for key in keys}, settings),
+                items=norming.item_norms(counts, {key: plan.prompts[key] for key in keys}),
+                rater=plan.models.rater,
             )
             concepts = {key: Codebook.load(stages.codebooks, key).concepts.values() for key in keys}
             norms = Norms(card, norming.concept_table(counts, concepts, settings))

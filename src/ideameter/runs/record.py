@@ -12,12 +12,19 @@ from ideameter.records.manifest import Counts, Manifest, NormsRecord
 from ideameter.records.schemas import PAGE_FAULTS, STATUSES
 from ideameter.runs.plan import Plan
 from ideameter.scoring import provisional
+from ideameter.scoring.builtin import RATING_SCALE
 from ideameter.scoring.catalogue import CodebookKey
 from ideameter.scoring.norming import Tally
 from ideameter.scoring.norms import Norms
 from ideameter.tables.cells import listed
 
 _LIBRARIES = ("ray", "torch", "transformers", "onnxruntime", "numba", "numpy", "scipy", "pyarrow")
+_REMEDIES = {
+    provisional.UNREAD: "They may be too low. Settle them with `ideameter review`.",
+    provisional.JUNK: "Accept or reject their ideas with `ideameter review`.",
+    provisional.FOREIGN: "Add a language column, so that each language is scored as itself, or accept their ideas "
+    "with `ideameter review`.",
+}
 
 
 def describe_run(plan: Plan, norms: Norms, tally: Tally, created: str) -> Manifest:
@@ -39,7 +46,7 @@ def describe_run(plan: Plan, norms: Norms, tally: Tally, created: str) -> Manife
             classified=sorted(plan.classified),
         ),
         models=plan.models.records,
-        rating_scale=ModelCard.load(rater.folder).data.score_range if rater else None,
+        rating_scale=ModelCard.load(rater.folder).data.score_range if rater else RATING_SCALE,
         read_with=_read_with(tally),
         inputs=plan.survey.inputs,
         scans=plan.scans,
@@ -107,11 +114,9 @@ def _crash_notes(tally: Tally) -> Iterator[str]:
 
 
 def _provisional_notes(tally: Tally) -> Iterator[str]:
-    if count := tally["provisional",]:
-        yield (
-            f"Item scores that are provisional for {provisional.CAUSE}, and out of norms and totals: {count:,}. "
-            "They may be too low. Settle them with `ideameter review`."
-        )
+    for cause, remedy in _REMEDIES.items():
+        if count := tally["provisional", cause]:
+            yield f"Item scores that are provisional for {cause}, and out of norms and totals: {count:,}. {remedy}"
 
 
 def _codebook_notes(tally: Tally) -> list[str]:
@@ -138,6 +143,7 @@ def _item_notes(tally: Tally, places: Mapping[CodebookKey, str]) -> list[str]:
 
 def _model_notes(tally: Tally) -> list[str]:
     return [
-        f"Rated originality of {count:,} ideas: {key[1]}."
-        for key, count in sorted(pair for pair in tally.items() if pair[0][0] == "rated_note")
+        f"Rated originality of {count:,} {unit}: {key[1]}."
+        for kind, unit in (("rated_note", "ideas"), ("no rated_z", "responses"))
+        for key, count in sorted(pair for pair in tally.items() if pair[0][0] == kind)
     ]

@@ -12,6 +12,7 @@ from ideameter.records.study import Encoder, Study
 from ideameter.records.text import digest
 from ideameter.runs.models import Models, open_models, under_norms
 from ideameter.scoring.authored import Entry
+from ideameter.scoring.builtin import BuiltIn
 from ideameter.scoring.catalogue import CodebookKey
 from ideameter.scoring.codebook_file import read_codebook
 from ideameter.scoring.norms import Norms, norms_folder
@@ -34,6 +35,8 @@ class Request:
     #: As applied, with the settings of given norms.
     study: Study
     encoder: EncoderSpec
+    #: None under norms up to format 3.
+    builtin: BuiltIn | None
     #: The folder given as `--norms`. Otherwise the run makes its own.
     given_norms: Location | None
     norms_id: str | None
@@ -69,11 +72,13 @@ def make_request(
         given = Norms.load(folder)
         encoder, norms_id, used = given.card.encoder, given.id, under_norms(used, given, folder)
         hub.model_folder(encoder)
+        builtin = BuiltIn.of_norms(folder)
         notes += _overruled(study, given)
         applied = Encoder(model=encoder.model, revision=encoder.revision, precision=encoder.precision)
         study = study.model_copy(update={"scoring": given.card.scoring, "encoder": applied})
     else:
         encoder = hub.for_new_norms(study.encoder)
+        builtin = BuiltIn.packaged(default_encoder=hub.is_default(encoder))
     # A study's file that is missing is named when the scans are read.
     beside = [file for file in map(Location.of, study.files() if scans else []) if file.exists()]
     records = [ScanRecord(source=name, sha256=scan_hash(file)) for name, file in source_names(scans).items()]
@@ -85,6 +90,7 @@ def make_request(
         [file.sha256() for file in beside],
         study.model_dump(mode="json", exclude={"training", "predict"}),
         encoder.model_dump(),
+        builtin and builtin.sha256,
         norms_id,
         written and sorted(written[1].items()),
         [record.sha256 for record in used.records],
@@ -98,6 +104,7 @@ def make_request(
         scans=records,
         study=study,
         encoder=encoder,
+        builtin=builtin,
         given_norms=folder,
         norms_id=norms_id,
         codebook=written,

@@ -6,24 +6,27 @@ from collections.abc import Mapping, Sequence
 from functools import lru_cache
 from itertools import compress
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from ideameter.lexicon.gist import with_frames
+from ideameter.lexicon.lexicon import Lexicon
 from ideameter.records import schemas
 from ideameter.records.errors import InputError
 from ideameter.records.storage import Location
 from ideameter.records.students import student_hash, student_key
 from ideameter.records.study import Scoring
-from ideameter.records.text import normalise
-from ideameter.records.vectors import vectors_of
+from ideameter.records.text import digest, normalise
 from ideameter.runs.counting import Counting
 from ideameter.runs.folder import RunFolder, part_name
 from ideameter.runs.paper import PageKeeper
 from ideameter.runs.plan import Plan
 from ideameter.runs.spreading import Spreading
 from ideameter.scoring import norming
-from ideameter.scoring.assignment import Assigner
+from ideameter.scoring.assignment import Assigner, without_held
 from ideameter.scoring.authored import label_as_written, with_common_ideas
+from ideameter.scoring.builtin import BuiltIn
 from ideameter.scoring.calibration import size_bonus
 from ideameter.scoring.catalogue import Catalogue, CodebookKey, own_key
 from ideameter.scoring.categories import with_usual_categories
@@ -35,7 +38,7 @@ from ideameter.scoring.norms import CODEBOOKS
 from ideameter.scoring.provisional import in_norms
 from ideameter.scoring.sample import Sample
 
-#: In the encode stage: the vectors of prompts and of a written codebook's examples.
+#: In the encode stage: each codebook's prompt and written examples, as they were read.
 OTHER_TEXTS = "other-texts.parquet"
 
 
@@ -46,7 +49,7 @@ class Stages:
         self.spreading = Spreading(self.store.stage("spread"), plan.shards)
         self.codebooks = plan.folder / "norms" / CODEBOOKS
         self.counting = Counting(
-            self.store.stage("assign"), plan.folder, bool(plan.survey.on_paper), bool(plan.models.originality)
+            self.store.stage("assign"), plan.folder, plan.models.rater, bool(plan.survey.on_paper)
         )
 
     def spread(self, file: int) -> Tally:
@@ -70,33 +73,61 @@ class Stages:
         responses = with_known_prompts(responses, self.plan.prompts, self.plan.study.scoring)
         ideas = prepare_ideas(responses, self.plan.study, self.plan.survey.on_paper)
         (self.store.stage("ingest") / part_name(shard)).write_table(ideas)
-        return Counter({("ok",): ideas["status"].to_pylist().count("ok")})
+        counted = ideas.filter(pc.field("status") == "ok").select(["item", "language"]).to_pylist()
+        tally: Tally = Counter(("answered", *own_key(row, self.plan.study.scoring)) for row in counted)
+        return tally + Counter({("ok",): len(counted)})
+
+    def learn_lexicon(self, keys: list[CodebookKey], job: int) -> Tally:
+        key = keys[job]
+        ideas = sampled_ideas(self._shards("ingest"), key, self.plan.study.scoring)
+        self._lexicon_file(key).write_json(lexicon_of(ideas, key, self.plan.prompts[key]).to_json())
+        return Counter()
+
+    def lexicon(self, key: CodebookKey) -> Lexicon:
+        return Lexicon.from_json(self._lexicon_file(key).read_json())
 
     def fit(self, keys: list[CodebookKey], job: int) -> Tally:
-        key, settings = keys[job], self.plan.study.scoring
-        others = (self.store.stage("encode") / OTHER_TEXTS).read_table()
-        vectors = dict(zip(others["normalised"].to_pylist(), vectors_of(others), strict=True))
-        shards = [self.store.stage("encode") / part_name(shard) for shard in range(self.plan.shards)]
-        ideas = sampled_ideas(shards, key, settings)
-        sample = Sample(ideas)
+        key, settings, lexicon = keys[job], self.plan.study.scoring, self.lexicon(keys[job])
+        written = (self.store.stage("encode") / OTHER_TEXTS).read_table()
+        written = written.filter((pc.field("item") == key[0]) & (pc.field("language") == key[1]))
+        prompt = np.array(written["prompt_vector"][0].as_py(), np.float32)
+        ideas = sampled_ideas(self._shards("encode"), key, settings)
+        draft = Sample(ideas, lexicon, settings).codebook(key, prompt)
+        ideas = without_held(ideas, draft, settings, self.plan.builtin)
+        sample = Sample(ideas, lexicon, settings)
         entries = self.plan.authored.get(key)
         examples = (
-            label_as_written(sample.examples, entries, vectors)
+            label_as_written(sample.examples, entries, written)
             if entries
             else learn_concepts(sample, settings)
         )
-        prompt = vectors[normalise(self.plan.prompts[key] or key[0])]
-        codebook = Codebook(key, examples, prompt, settings.concept_similarity, size_bonus(sample, settings))
+        codebook = Codebook(key, examples, prompt, sample.cut, size_bonus(sample, settings), lexicon)
         complete = with_common_ideas(codebook, sample, settings) if entries else codebook
         with_usual_categories(complete, ideas).save(self.codebooks)
         return Counter({("concepts added",): len(complete.concepts) - len(codebook.concepts)})
 
     def assign(self, keys: list[CodebookKey], shard: int) -> Tally:
-        assigner = _assigner(self.codebooks, self.plan.run_id, tuple(keys), self.plan.study.scoring)
+        plan = self.plan
+        assigner = _assigner(self.codebooks, plan.run_id, tuple(keys), plan.study.scoring, plan.builtin)
         ideas = (self.store.stage("encode") / part_name(shard)).read_table()
         rows = assigner.assign(ideas)
         self.counting.store(shard, rows, ideas.schema)
         return norming.count_concepts(rows, assigner.catalogue)
+
+    def _shards(self, stage: str) -> list[Location]:
+        return [self.store.stage(stage) / part_name(shard) for shard in range(self.plan.shards)]
+
+    def _lexicon_file(self, key: CodebookKey) -> Location:
+        return self.store.stage("lexicon") / f"{digest(key)}.json"
+
+
+def lexicon_of(ideas: pa.Table, key: CodebookKey, prompt: str | None) -> Lexicon:
+    """Learn a codebook's lexicon from its sampled ideas."""
+    texts = ideas["normalised"].to_pylist()
+    students = list(map(student_key, ideas.select(schemas.STUDENT_KEY).to_pylist()))
+    return with_frames(
+        Lexicon.learn(texts, students, normalise(prompt or key[0]), key[1] or None), texts, students
+    )
 
 
 def with_known_prompts(
@@ -119,7 +150,6 @@ def count_prepared(ideas: pa.Table, settings: Scoring) -> Tally:
     normed = list(compress(rows, in_norms(rows)))
     tally.update(("ok", *own_key(row, settings)) for row in normed if row["status"] == "ok")
     tally["added",] = sum(row["reason"] in (NOT_ANSWERED, NO_SHEET) for row in rows)
-    tally["students in norms",] = len({student_key(row) for row in normed})
     tally["students",] = len({student_key(row) for row in rows})
     return tally
 
@@ -142,6 +172,8 @@ def sampled_ideas(shards: Sequence[Location], key: CodebookKey, settings: Scorin
 
 
 @lru_cache(maxsize=1)
-def _assigner(folder: Location, run_id: str, keys: tuple[CodebookKey, ...], settings: Scoring) -> Assigner:
+def _assigner(
+    folder: Location, run_id: str, keys: tuple[CodebookKey, ...], settings: Scoring, builtin: BuiltIn | None
+) -> Assigner:
     """Kept between a worker's jobs. The run's id keeps a reused folder from serving old codebooks."""
-    return Assigner({key: Codebook.load(folder, key) for key in keys}, settings)
+    return Assigner({key: Codebook.load(folder, key) for key in keys}, settings, builtin)

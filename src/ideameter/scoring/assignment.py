@@ -1,8 +1,7 @@
-"""Giving each idea its concept and category."""
+"""Giving each idea its concept, its category and the built-in model's verdict."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
-from functools import cached_property
 
 import pyarrow as pa
 
@@ -10,61 +9,66 @@ from ideameter.records.students import Row, StudentKey, student_key
 from ideameter.records.study import Scoring
 from ideameter.records.text import digest
 from ideameter.records.vectors import Vectors, vectors_of
+from ideameter.scoring.builtin import BuiltIn
 from ideameter.scoring.catalogue import Catalogue, CodebookKey
 from ideameter.scoring.categories import apply_categories
 from ideameter.scoring.codebook import Codebook, merge_own
 from ideameter.scoring.naming import shortened
-from ideameter.scoring.relevance import relevance, topic
+from ideameter.scoring.provisional import hold_back
+from ideameter.scoring.rating import Raters
+from ideameter.scoring.similarity import GIST_WORDING, TEXT_WORDING, IdeaSpace, cut_for
+
+#: What assignment adds to encoded ideas, besides filling their columns.
+ASSIGNED = pa.schema([("junk", pa.float64()), ("held_for", pa.string())])
 
 
 class Assigner:
     """Applies codebooks to encoded ideas. A student's result depends on that student's ideas alone."""
 
-    def __init__(self, codebooks: Mapping[CodebookKey, Codebook], settings: Scoring) -> None:
+    def __init__(
+        self, codebooks: Mapping[CodebookKey, Codebook], settings: Scoring, builtin: BuiltIn | None
+    ) -> None:
         self.catalogue = Catalogue(codebooks, settings)
         self._codebooks = codebooks
         self._settings = settings
+        self._wording = GIST_WORDING if builtin else TEXT_WORDING
+        self._raters = Raters(builtin)
 
     def assign(self, ideas: pa.Table) -> list[Row]:
-        """Rows with their concept columns and `relevance`, from whole students' ideas and their vectors."""
+        """Return whole students' encoded ideas with their concepts, their ratings and `ASSIGNED`."""
         rows = self.match(ideas)
         self.settle(rows, vectors_of(ideas))
         return rows
 
     def match(self, ideas: pa.Table) -> list[Row]:
         """The first half of `assign`, which looks at each idea alone."""
-        rows = [row | {"relevance": None} for row in ideas.drop_columns("vector").to_pylist()]
-        for members, vectors, codebook in self._by_codebook(rows, vectors_of(ideas)):
+        rows: list[Row] = ideas.drop_columns("vector").to_pylist()
+        for members, vectors, codebook in self._by_item(rows, vectors_of(ideas)):
+            self._raters.rate(members, vectors, codebook)
             if codebook:
-                self._match(members, vectors, codebook)
+                for row, match in zip(members, codebook.assign(members, vectors), strict=True):
+                    row |= {"category": match.category, "novel": match.concept is None}
+                    if match.concept:
+                        row |= {"concept_id": match.concept.id, "concept": match.concept.name}
         return rows
 
     def settle(self, rows: list[Row], vectors: Vectors) -> None:
         """The second half, which looks at a student's ideas together."""
-        for group in self._by_codebook(rows, vectors):
-            self._merge_novel(*group)
+        for members, their_vectors, codebook in self._by_item(rows, vectors):
+            self._merge_novel(members, their_vectors, codebook)
+            hold_back(members, codebook and codebook.lexicon, self._settings)
         apply_categories(rows)
 
-    def _by_codebook(
+    def _by_item(
         self, rows: list[Row], vectors: Vectors
     ) -> Iterator[tuple[list[Row], Vectors, Codebook | None]]:
-        groups: dict[CodebookKey | None, list[int]] = defaultdict(list)
+        groups: dict[tuple[CodebookKey | None, str], list[int]] = defaultdict(list)
         for index, row in enumerate(rows):
             if row["status"] == "ok":
-                groups[self.catalogue.find(row)].append(index)
-        for key, indices in groups.items():
+                groups[self.catalogue.find(row), row["item"]].append(index)
+        for (key, _), indices in groups.items():
             indices.sort(key=lambda index: rows[index]["normalised"])
             yield [rows[index] for index in indices], vectors[indices], self._codebooks[key] if key else None
-
-    def _match(self, rows: list[Row], vectors: Vectors, codebook: Codebook) -> None:
-        texts = [row["normalised"] for row in rows]
-        item, language = codebook.key
-        others = [vector for key, vector in self._topics.items() if key[0] != item and key[1] == language]
-        fits = relevance(texts, vectors, codebook, others)
-        for row, match, fit in zip(rows, codebook.assign(texts, vectors), fits, strict=True):
-            row |= {"category": match.category, "novel": match.concept is None, "relevance": fit}
-            if match.concept:
-                row |= {"concept_id": match.concept.id, "concept": match.concept.name}
 
     def _merge_novel(self, rows: list[Row], vectors: Vectors, codebook: Codebook | None) -> None:
         responses: dict[tuple[StudentKey, str], list[int]] = defaultdict(list)
@@ -72,21 +76,29 @@ class Assigner:
             if row["concept_id"] is None:
                 responses[student_key(row), row["item"]].append(index)
         for response, indices in responses.items():
-            own = [rows[index] for index in indices]
-            firsts = merge_own(
-                [row["normalised"] for row in own],
-                vectors[indices],
-                self._settings.concept_similarity,
-                codebook.space if codebook else None,
-            )
-            for row, first in zip(own, firsts, strict=True):
+            novel = [rows[index] for index in indices]
+            firsts = self._alike([row["gist"] for row in novel], vectors[indices], codebook)
+            for row, first in zip(novel, firsts, strict=True):
                 row |= {
                     "novel": True,
-                    "concept_id": f"novel-{digest(response, own[first]['normalised'])[:16]}",
-                    "concept": shortened(own[first]["text"]),
-                    "category": own[first]["category"],
+                    "concept_id": f"novel-{digest(response, novel[first]['normalised'])[:16]}",
+                    "concept": shortened(novel[first]["text"]),
+                    "category": novel[first]["category"],
                 }
 
-    @cached_property
-    def _topics(self) -> dict[CodebookKey, Vectors]:
-        return {key: topic(codebook) for key, codebook in self._codebooks.items()}
+    def _alike(self, gists: list[str], vectors: Vectors, codebook: Codebook | None) -> list[int]:
+        if len(gists) == 1:
+            return [0]
+        if codebook:
+            return merge_own(gists, vectors, codebook.threshold, codebook.space)
+        threshold = self._settings.concept_similarity or cut_for(gists)
+        return merge_own(gists, vectors, threshold, IdeaSpace(gists, vectors, self._wording))
+
+
+def without_held(ideas: pa.Table, codebook: Codebook, settings: Scoring, builtin: BuiltIn | None) -> pa.Table:
+    """Return an item's sampled ideas less the responses that would be held back, unless that is all of them."""
+    rows = ideas.drop_columns("vector").to_pylist()
+    Raters(builtin).rate(rows, vectors_of(ideas), codebook)
+    hold_back(rows, codebook.lexicon, settings)
+    trusted = [not row["held_for"] for row in rows]
+    return ideas.filter(pa.array(trusted)) if any(trusted) else ideas

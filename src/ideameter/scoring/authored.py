@@ -1,7 +1,7 @@
 """Codebooks that people wrote or edited."""
 
 from collections import Counter, defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -9,7 +9,7 @@ import pyarrow as pa
 
 from ideameter.records.study import Scoring
 from ideameter.records.text import digest, normalise
-from ideameter.records.vectors import Vectors, vectors_of, with_vectors
+from ideameter.records.vectors import vectors_of, with_vectors
 from ideameter.scoring.codebook import EXAMPLES, Codebook
 from ideameter.scoring.ideas import most_common
 from ideameter.scoring.learning import learn_concepts
@@ -27,16 +27,16 @@ class Entry:
     group: str
 
 
-def label_as_written(
-    examples: pa.Table, entries: Sequence[Entry], vectors: Mapping[str, Vectors]
-) -> pa.Table:
-    """Label a sample's examples from entries, and add the entries' texts that the cohort lacks."""
+def label_as_written(examples: pa.Table, entries: Sequence[Entry], written: pa.Table) -> pa.Table:
+    """Label a sample's examples from entries, and add those that the cohort lacks. `written` has them as read."""
+    read = {row["normalised"]: row for row in written.drop_columns("vector").to_pylist()}
+    vectors = dict(zip(read, vectors_of(written), strict=True))
     rows = {row["normalised"]: row for row in examples.drop_columns("vector").to_pylist()}
     known = {**vectors, **dict(zip(rows, vectors_of(examples), strict=True))}
     ids = _concept_ids(entries)
     for entry in entries:
         text = normalise(entry.example)
-        rows.setdefault(text, {"normalised": text, "text": entry.example, "mentions": 0}).update(
+        rows.setdefault(text, read[text] | {"text": entry.example, "mentions": 0}).update(
             group=_group(entry), concept_id=ids[entry.concept], concept=entry.concept, category=entry.category
         )
     order = sorted(rows)
@@ -66,7 +66,7 @@ def with_common_ideas(written: Codebook, sample: Sample, settings: Scoring) -> C
     if students < settings.fewest_in_form:
         return written
     learned = learn_concepts(sample, settings).drop_columns("vector").to_pylist()
-    matches = written.assign([row["normalised"] for row in learned], vectors_of(sample.examples))
+    matches = written.assign(learned, vectors_of(sample.examples))
     unmatched: dict[str, list[int]] = defaultdict(list)
     for index, match in enumerate(matches):
         if match.concept is None:

@@ -32,7 +32,7 @@ def size_bonus(sample: Sample, settings: Scoring) -> float:
 def _rarity_gaps(sample: Sample, held_out: NDArray[np.bool_], settings: Scoring) -> NDArray[np.float64]:
     """For each bonus: the mean rarity of the held-out ideas, less that of the ideas that made the concepts."""
     known, students = sample.example_of[~held_out], sample.student_of[~held_out]
-    concepts = sample.tree(~held_out).cut_at(settings.concept_similarity)
+    concepts = sample.tree(~held_out).cut_at(sample.cut)
     givers = np.bincount(np.unique([concepts, students], axis=1)[0])
     of = len(set(students))
     points = np.array(
@@ -50,6 +50,6 @@ def _rarity_gaps(sample: Sample, held_out: NDArray[np.bool_], settings: Scoring)
     means = []
     for bonus in _BONUSES:
         pull = attraction(similarity, sizes, bonus)
-        nearest = np.where(pull.max(1) >= settings.concept_similarity, points[pull.argmax(1)], NOVEL_RARITY)
+        nearest = np.where(pull.max(1) >= sample.cut, points[pull.argmax(1)], NOVEL_RARITY)
         means.append(np.where(listed[new] >= 0, points[listed[new]], nearest).mean())
     return np.array(means) - float(points[concepts].mean())

@@ -2,13 +2,14 @@
 
 import json
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 import pyarrow as pa
 
+from ideameter.lexicon.lexicon import Lexicon
 from ideameter.records.storage import Location
 from ideameter.records.students import Row
 from ideameter.records.text import digest
@@ -16,7 +17,19 @@ from ideameter.records.vectors import Vectors, vectors_of, with_vectors
 from ideameter.scoring.catalogue import CodebookKey
 from ideameter.scoring.clustering import Labels, Tree
 from ideameter.scoring.naming import OTHER
-from ideameter.scoring.similarity import OWN_STYLE, IdeaSpace, Matrix, Points
+from ideameter.scoring.similarity import GIST_WORDING, OWN_STYLE, TEXT_WORDING, IdeaSpace, Matrix, Points
+
+#: What reading adds to an ok idea, with a `vector` column besides.
+READ = pa.schema(
+    [
+        # The text with its spelling mended and without filler, and the gist of that.
+        ("content", pa.string()),
+        ("gist", pa.string()),
+        # The mean log odds that the gist's words are filler, and whether any filler was taken out.
+        ("noise", pa.float64()),
+        ("filler", pa.bool_()),
+    ]
+)
 
 #: A row a distinct text, with a `vector` column besides. A row with no concept only describes the item.
 EXAMPLES = pa.schema(
@@ -29,6 +42,7 @@ EXAMPLES = pa.schema(
         ("concept_id", pa.string()),
         ("concept", pa.string()),
         ("category", pa.string()),
+        *READ,
     ]
 )
 
@@ -58,6 +72,8 @@ class Codebook:
     #: The `attraction` at which an idea joins a group of examples.
     threshold: float
     size_bonus: float
+    #: None in norms up to format 3, whose examples are their own content and gist.
+    lexicon: Lexicon | None
 
     @cached_property
     def concepts(self) -> dict[str, Concept]:
@@ -66,7 +82,7 @@ class Codebook:
 
     @cached_property
     def space(self) -> IdeaSpace:
-        return IdeaSpace(self.examples["normalised"].to_pylist(), self.vectors)
+        return IdeaSpace(self.examples["gist"].to_pylist(), self.vectors, wording_share(self.lexicon))
 
     @cached_property
     def vectors(self) -> Vectors:
@@ -99,13 +115,16 @@ class Codebook:
                 rows[None].append(row)
         return {concept_id: np.array(own) for concept_id, own in rows.items()}
 
-    def assign(self, texts: Sequence[str], vectors: Vectors) -> list[Match]:
-        """Match normalised texts, each on its own: an example keeps its concept, others join the nearest."""
-        matches = [self._listed.get(text) for text in texts]
+    def assign(self, ideas: Sequence[Row], vectors: Vectors) -> list[Match]:
+        """Match read ideas, each on its own: an example keeps its concept, and others join the nearest."""
+        matches = [
+            self._listed["normalised"].get(idea["normalised"]) or self._listed["content"].get(idea["content"])
+            for idea in ideas
+        ]
         new = [index for index, match in enumerate(matches) if match is None]
         for start in range(0, len(new), _CHUNK):
             chunk = new[start : start + _CHUNK]
-            nearest = self._nearest([texts[index] for index in chunk], vectors[chunk])
+            nearest = self._nearest([ideas[index]["gist"] for index in chunk], vectors[chunk])
             for index, match in zip(chunk, nearest, strict=True):
                 matches[index] = match
         return [match for match in matches if match]
@@ -128,17 +147,18 @@ class Codebook:
         return self.examples.filter(self.examples["concept_id"].is_valid())
 
     @cached_property
-    def _listed(self) -> dict[str, Match]:
+    def _listed(self) -> dict[str, dict[str, Match]]:
+        """The examples' matches, by their `normalised` text and by their `content`."""
         matches = {name: Match(concept, concept.category) for name, concept in self.concepts.items()}
-        texts, ids = self._labelled.select(["normalised", "concept_id"]).to_pydict().values()
-        return {text: matches[name] for text, name in zip(texts, ids, strict=True)}
+        rows = self._labelled.select(["normalised", "content", "concept_id"]).to_pylist()
+        return {by: {row[by]: matches[row["concept_id"]] for row in rows} for by in ("normalised", "content")}
 
     @cached_property
     def _groups(self) -> tuple[list[Concept], Points, Labels]:
         rows = self._labelled
         members = list(zip(*rows.select(["concept_id", "group"]).to_pydict().values(), strict=True))
         numbers = {group: number for number, group in enumerate(dict.fromkeys(members))}
-        points = self.space.place(rows["normalised"].to_pylist(), vectors_of(rows))
+        points = self.space.place(rows["gist"].to_pylist(), vectors_of(rows))
         groups = np.array([numbers[member] for member in members])
         concepts = [self.concepts[concept_id] for concept_id, _ in numbers]
         return concepts, points.means(groups, _weights(rows)), np.bincount(groups)
@@ -152,6 +172,7 @@ class Codebook:
             "threshold": self.threshold,
             "size_bonus": self.size_bonus,
             "prompt": self.prompt_vector.tolist(),
+            "lexicon": self.lexicon and self.lexicon.to_json(),
         }
         table = self.examples.replace_schema_metadata({"ideameter": json.dumps(about)})
         (folder / file_name(self.key)).write_table(table)
@@ -160,9 +181,29 @@ class Codebook:
     def load(cls, folder: Location, key: CodebookKey) -> "Codebook":
         examples = (folder / file_name(key)).read_table()
         about = json.loads(examples.schema.metadata[b"ideameter"])
-        return cls(
-            key, examples, np.array(about["prompt"], np.float32), about["threshold"], about["size_bonus"]
-        )
+        lexicon = Lexicon.from_json(about["lexicon"]) if about.get("lexicon") else None
+        prompt = np.array(about["prompt"], np.float32)
+        return cls(key, as_read(examples), prompt, about["threshold"], about["size_bonus"], lexicon)
+
+
+def as_read(stored: pa.Table) -> pa.Table:
+    """Give ideas or examples that were stored up to format 3 the columns of `READ`, as they were written."""
+    if "gist" in stored.column_names:
+        return stored
+    for column in READ:
+        values = stored["normalised"] if column.type == pa.string() else pa.nulls(len(stored), column.type)
+        stored = stored.add_column(stored.column_names.index("vector"), column, values)
+    return stored
+
+
+def stored_lexicons(codebooks: Iterable[Codebook]) -> dict[CodebookKey, Lexicon]:
+    """Return the lexicons of those codebooks that have one."""
+    return {codebook.key: codebook.lexicon for codebook in codebooks if codebook.lexicon}
+
+
+def wording_share(lexicon: Lexicon | None) -> float:
+    """Return the share of wording in the similarity of a codebook with this lexicon."""
+    return GIST_WORDING if lexicon else TEXT_WORDING
 
 
 def attraction(similarity: Matrix, sizes: Labels, size_bonus: float) -> Matrix:
@@ -180,14 +221,8 @@ def file_name(key: CodebookKey) -> str:
     return f"{digest(key)}.parquet"
 
 
-def merge_own(texts: Sequence[str], vectors: Vectors, threshold: float, space: IdeaSpace | None) -> list[int]:
-    """For one student's novel ideas, sorted by text: the index of the first idea that says the same.
-
-    With no codebook to give a `space`, the ideas make their own.
-    """
-    if len(texts) == 1:
-        return [0]
-    space = space or IdeaSpace(texts, vectors)
-    points = space.place(texts, vectors)
+def merge_own(gists: Sequence[str], vectors: Vectors, threshold: float, space: IdeaSpace) -> list[int]:
+    """For one student's novel ideas, sorted by text: the index of the first idea that says the same."""
+    points = space.place(gists, vectors)
     labels = Tree(space.similarity(points, points) - OWN_STYLE).cut_at(threshold).tolist()
     return [labels.index(label) for label in labels]

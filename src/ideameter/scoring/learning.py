@@ -6,6 +6,7 @@ import numpy as np
 import pyarrow as pa
 from scipy import sparse
 
+from ideameter.lexicon.lexicon import Lexicon
 from ideameter.records.study import Scoring
 from ideameter.records.text import digest
 from ideameter.records.vectors import vectors_of, with_vectors
@@ -23,7 +24,7 @@ def learn_concepts(sample: Sample, settings: Scoring) -> pa.Table:
     texts, mentions = [row["normalised"] for row in rows], sample.mentions
     tree = sample.tree()
     first_leaf = np.cumsum(mentions) - mentions
-    concept_of = tree.cut_at(settings.concept_similarity)[first_leaf]
+    concept_of = tree.cut_at(sample.cut)[first_leaf]
     concepts = _members(concept_of, mentions)
     # Few concepts support few broad groups.
     wanted = min(settings.max_categories, len(concepts), math.ceil(2 * math.sqrt(len(concepts))))
@@ -43,7 +44,7 @@ def learn_concepts(sample: Sample, settings: Scoring) -> pa.Table:
 
     categories = _members(category_of, mentions)
     headings = category_names(
-        [[texts[index] for index in np.repeat(group, mentions[group])] for group in categories],
+        [[rows[index]["content"] for index in np.repeat(group, mentions[group])] for group in categories],
         [
             [
                 name
@@ -52,6 +53,7 @@ def learn_concepts(sample: Sample, settings: Scoring) -> pa.Table:
             ]
             for group in categories
         ],
+        sample.lexicon or Lexicon.of_prompt("", None),
     )
     for group, heading in zip(categories, made_unique([OTHER, *headings])[1:], strict=True):
         for index in group:

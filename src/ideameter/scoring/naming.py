@@ -1,32 +1,23 @@
 """Readable names for learned concepts and categories."""
 
 import math
-import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Sequence, Set
 
-from ideameter.records.text import UNSPACED
+from ideameter.lexicon.frequency import is_unspaced, words, zipf_frequencies
+from ideameter.lexicon.gist import FUNCTION_ZIPF, Gists, joined
+from ideameter.lexicon.lexicon import Lexicon
 
 #: The category of ideas that are near no other.
 OTHER = "other"
 
 _LONGEST_NAME, _LONGEST_CATEGORY = 80, 50
-_WORD = re.compile(r"\w{3,}")
-_KEYWORDS = 3
-_UNSPACED = re.compile(f"[{UNSPACED}]")
-# Function words of English and German say nothing about a category, however typical of it they are.
-_FUNCTION_WORDS = frozenset(
-    re.findall(
-        r"\w+",
-        """the and for are was were has have had not but with that this these those they them their there then
-        than you your what which who why how when where does did can could would should will may might from
-        into out its his her our any some more because about being been also one other another use used using
-        make see like get put
-        der die das den dem des ein eine einen einem einer und oder ist sind war wird werden hat haben nicht
-        mit für von aus auf als bei zum zur man sie ich wir wie was wer warum weil dass mehr gibt dort kann
-        können sich auch noch vielleicht""",
-    )
-)
+#: The most words in a key phrase, and the most characters in one of Han or kana.
+_PHRASE_WORDS, _PHRASE_CHARACTERS = 3, 4
+#: A category's second key phrase has to be this nearly as good as its first.
+_SECOND = 0.3
+#: Answers up to this length, in words, name their category best themselves.
+_SHORT = 3
 
 
 def concept_name(texts: Sequence[str], typicality: Sequence[float]) -> str:
@@ -40,31 +31,68 @@ def shortened(text: str) -> str:
     return line if len(line) <= _LONGEST_NAME else f"{line[: _LONGEST_NAME - 1].rstrip()}…"
 
 
-def category_names(categories: Sequence[Sequence[str]], concepts: Sequence[Sequence[str]]) -> list[str]:
-    """Names from each category's normalised texts and its concepts' names, largest first.
+def category_names(
+    categories: Sequence[Sequence[str]], concepts: Sequence[Sequence[str]], lexicon: Lexicon
+) -> list[str]:
+    """Return names from each category's ideas and from its concepts' names, which come largest first.
 
-    Short answers name a category best themselves; long ones give the words that set it apart from the rest.
+    A category is named by the phrases that set it apart or, where its ideas share none, by its largest concept.
     """
-    counts = [Counter(word for text in texts for word in set(_WORD.findall(text))) for texts in categories]
-    overall = Counter(word for count in counts for word in count.elements())
+    gists = Gists(lexicon)
+    phrases = {text: _phrases(text, gists, lexicon.language) for texts in categories for text in set(texts)}
+    worth = {phrase: value for found in phrases.values() for phrase, value in found.items()}
+    overall = Counter(phrase for texts in categories for text in texts for phrase in phrases[text])
     names = []
-    for count, own in zip(counts, concepts, strict=True):
-        largest = " / ".join(own[:2])
-        needs_keywords = len(largest) > _LONGEST_CATEGORY and not _UNSPACED.search(largest)
-        names.append((needs_keywords and ", ".join(_keywords(count, overall))) or shortened(largest))
+    for texts, largest in zip(categories, concepts, strict=True):
+        chosen = _key_phrases([phrases[text].keys() for text in texts], overall, worth)
+        short = [name for name in largest[:2] if len(name.split()) <= _SHORT]
+        both = " / ".join(short)
+        names.append(
+            " / ".join(chosen) or shortened(both if 0 < len(both) <= _LONGEST_CATEGORY else largest[0])
+        )
     return names
 
 
-def _keywords(inside: Counter[str], overall: Counter[str]) -> list[str]:
-    chosen: list[str] = []
-    # Frequent inside the category, and seldom elsewhere.
-    for word in sorted(inside, key=lambda word: (-(inside[word] ** 2) / overall[word], word)):
-        same_stem = any(word.startswith(other[:4]) or other.startswith(word[:4]) for other in chosen)
-        if word not in _FUNCTION_WORDS and not same_stem:
-            chosen.append(word)
-        if len(chosen) == _KEYWORDS:
+def _phrases(text: str, gists: Gists, language: str | None) -> dict[str, float]:
+    """Return the text's runs of content words, each with how much it would tell a reader."""
+    found, content = words(text), gists.content(text)
+    zipfs = zipf_frequencies(text, language) or [4.0] * len(found)
+    phrases = {}
+    for start, first in enumerate(found):
+        sizes = range(2, _PHRASE_CHARACTERS + 1) if is_unspaced(first) else range(1, _PHRASE_WORDS + 1)
+        for size in sizes:
+            run = slice(start, start + size)
+            phrase = joined(found[run])
+            if start + size <= len(found) and all(content[run]) and phrase in text and not phrase.isdigit():
+                if is_unspaced(first) and not _is_whole(zipfs, run):
+                    continue
+                # Everyday words, such as "now" and "someone", name nothing.
+                telling = min(1.0, (FUNCTION_ZIPF - min(zipfs[run])) / 1.3) ** 2
+                phrases[phrase] = telling * size ** (0.3 if is_unspaced(first) else 0.8)
+    return phrases
+
+
+def _is_whole(zipfs: Sequence[float], run: slice) -> bool:
+    """Return whether a run of Han characters cuts no word. The characters of one word share its frequency."""
+    return all(edge in (0, len(zipfs)) or zipfs[edge - 1] != zipfs[edge] for edge in (run.start, run.stop))
+
+
+def _key_phrases(ideas: list[Set[str]], overall: Counter[str], worth: dict[str, float]) -> list[str]:
+    """Return the phrase that best covers a category's ideas and, if one will do, the best for the rest."""
+    inside = Counter(phrase for idea in ideas for phrase in idea)
+    chosen: dict[str, float] = {}
+    while len(chosen) < 2:
+        left = Counter(phrase for idea in ideas if idea.isdisjoint(chosen) for phrase in idea)
+        merits = {
+            phrase: count * worth[phrase] * inside[phrase] / overall[phrase]
+            for phrase, count in sorted(left.items())
+            if count > 1 and not any(phrase[:4] in other or other[:4] in phrase for other in chosen)
+        }
+        best = max(merits, key=merits.__getitem__, default=None)
+        if best is None or merits[best] < max(0.5, _SECOND * max(chosen.values(), default=0)):
             break
-    return chosen
+        chosen[best] = merits[best]
+    return list(chosen)
 
 
 def made_unique(names: Sequence[str]) -> list[str]:

@@ -18,7 +18,7 @@ from ideameter.scoring.codebook import Concept
 from ideameter.scoring.formulae import Scale, rarity, squared_deviations
 from ideameter.scoring.norms import TOTALS_SCHEMA, FormNorms, ItemNorms, Norms, TotalNorms
 from ideameter.scoring.provisional import in_norms
-from ideameter.scoring.relevance import cutoffs
+from ideameter.scoring.rated import FEWEST_RATED, RANK_DECIMALS, RATED
 from ideameter.scoring.scores import STANDARDISED, Scores
 
 #: Keys are flat tuples that start with what is counted.
@@ -31,33 +31,20 @@ def tally_from_json(pairs: Iterable[tuple[list[Any], int]]) -> Tally:
 
 
 def count_concepts(ideas: Sequence[Row], catalogue: Catalogue) -> Tally:
-    """Students for each item and concept, never mentions, and the histogram of relevance."""
-    tally: Tally = Counter()
+    """Count the students in the norms, and those for each item and concept, never mentions."""
     said: set[tuple[StudentKey, tuple[str, ...]]] = set()
     for idea in compress(ideas, in_norms(ideas)):
+        said.add((student_key(idea), ("students in norms",)))
         if idea["status"] == "ok" and (key := catalogue.find(idea)):
-            tally["relevance", *key, idea["relevance"]] += 1
             said.add((student_key(idea), ("item", *key)))
             if not idea["novel"]:
                 said.add((student_key(idea), ("concept", *key, idea["concept_id"])))
-    tally.update(what for _, what in said)
-    return tally
+    return Counter(what for _, what in said)
 
 
-def item_norms(tally: Tally, prompts: Mapping[CodebookKey, str | None], settings: Scoring) -> list[ItemNorms]:
-    histograms: dict[str, dict[str, dict[float, int]]] = defaultdict(dict)
-    for (item, language), histogram in _histograms(tally, "relevance").items():
-        if tally["item", item, language] >= settings.min_students:
-            histograms[language][item] = histogram
-    limits = {language: cutoffs(items, settings.review_share) for language, items in histograms.items()}
+def item_norms(tally: Tally, prompts: Mapping[CodebookKey, str | None]) -> list[ItemNorms]:
     return [
-        ItemNorms(
-            item=item,
-            language=language,
-            prompt=prompt,
-            students=tally["item", item, language],
-            flag_below=limits.get(language, {}).get(item) if settings.review_share else None,
-        )
+        ItemNorms(item=item, language=language, prompt=prompt, students=tally["item", item, language])
         for (item, language), prompt in sorted(prompts.items())
     ]
 
@@ -67,7 +54,8 @@ def concept_table(
 ) -> pa.Table:
     rows: list[Row] = []
     for (item, language), members in concepts.items():
-        of = tally["item", item, language]
+        # Every response to an item may be provisional.
+        of = max(1, tally["item", item, language])
         for concept in members:
             students = tally["concept", item, language, concept.id]
             points = rarity(students, of, settings.rare_below, settings.uncommon_below)
@@ -88,11 +76,11 @@ def concept_table(
 
 
 def count_item_scores(scores: Scores) -> Tally:
+    settled = [row for row in scores.items if row["codebook"] and not row["provisional"]]
     return Counter(
         ("score", *row["codebook"], row["form"] or "", name, row[name])
-        for row in scores.items
-        if row["originality"] is not None and not row["provisional"]
-        for name in STANDARDISED
+        for row in settled
+        for name in (*(STANDARDISED if row["originality"] is not None else ()), RATED)
         if row[name] is not None
     )
 
@@ -101,9 +89,14 @@ def with_item_scales(norms: Norms, tally: Tally) -> Norms:
     scaled = Norms(norms.card.model_copy(deep=True), norms.concepts)
     histograms = _histograms(tally, "score")
     for (item, language, form, name), histogram in sorted(histograms.items()):
-        students = sum(histograms[item, language, form, "fluency"].values())
+        students = sum(histograms.get((item, language, form, "fluency"), histogram).values())
         entry = scaled.items[item, language].forms.setdefault(form, FormNorms(students=students, scales={}))
-        if students >= norms.card.scoring.fewest_in_form and (scale := Scale.of(histogram)):
+        fewest = (
+            min(FEWEST_RATED, norms.card.scoring.min_students)
+            if name == RATED
+            else norms.card.scoring.fewest_in_form
+        )
+        if students >= fewest and (scale := Scale.of(histogram)):
             entry.scales[name] = scale
     return scaled
 
@@ -111,9 +104,11 @@ def with_item_scales(norms: Norms, tally: Tally) -> Norms:
 def count_composites(scores: Scores, decimals: int) -> Tally:
     tally: Tally = Counter()
     for row in scores.students:
+        if row["rated_z"] is not None:
+            tally["composite", "rated", row["rated_language"], round(row["rated_z"], RANK_DECIMALS)] += 1
         if row["composite"] is not None:
             language = row["norms_language"]
-            tally["composite", language, round(row["composite"], decimals)] += 1
+            tally["composite", "total", language, round(row["composite"], decimals)] += 1
             tally["degrees of freedom", language] += len(row["item_composites"]) - 1
             # In whole billionths, so that the sum is the same in any order.
             tally["squares", language] += round(1e9 * squared_deviations(row["item_composites"]))
@@ -123,13 +118,14 @@ def count_composites(scores: Scores, decimals: int) -> Tally:
 def with_totals(norms: Norms, tally: Tally) -> Norms:
     card = norms.card.model_copy(deep=True)
     rows = []
-    for (language,), histogram in sorted(_histograms(tally, "composite").items()):
+    for (score, language), histogram in sorted(_histograms(tally, "composite").items()):
         if scale := Scale.of(histogram):
-            freedom = tally["degrees of freedom", language]
-            variance = tally["squares", language] / 1e9 / freedom if freedom else None
-            card.totals[language] = TotalNorms(scale=scale, item_variance=variance)
+            if score == "total":
+                freedom = tally["degrees of freedom", language]
+                variance = tally["squares", language] / 1e9 / freedom if freedom else None
+                card.totals[language] = TotalNorms(scale=scale, item_variance=variance)
             rows += [
-                {"language": language, "composite": value, "students": students}
+                {"score": score, "language": language, "composite": value, "students": students}
                 for value, students in sorted(histogram.items())
             ]
     return Norms(card, norms.concepts, pa.Table.from_pylist(rows, TOTALS_SCHEMA))

@@ -5,7 +5,7 @@ from functools import cached_property
 from typing import ClassVar
 
 import pyarrow as pa
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 
 from ideameter.records.errors import InputError
 from ideameter.records.formats import Stored
@@ -13,6 +13,7 @@ from ideameter.records.manifest import EncoderSpec, ModelRecord
 from ideameter.records.storage import Location, Place
 from ideameter.records.study import Scoring
 from ideameter.records.text import digest
+from ideameter.scoring.builtin import WEIGHTS_FILE
 from ideameter.scoring.catalogue import Catalogue, CodebookKey
 from ideameter.scoring.codebook import file_name
 from ideameter.scoring.formulae import MidRanks, Scale
@@ -20,8 +21,10 @@ from ideameter.scoring.formulae import MidRanks, Scale
 CODEBOOKS, CONCEPTS, TOTALS = "codebooks", "concepts.parquet", "totals.parquet"
 CATEGORY_MODEL = "category_model"
 
-#: How many students have each composite score, for percentiles.
-TOTALS_SCHEMA = pa.schema([("language", pa.string()), ("composite", pa.float64()), ("students", pa.int64())])
+#: How many students have each value of a `score`, which is "total" or "rated", for percentiles.
+TOTALS_SCHEMA = pa.schema(
+    [("score", pa.string()), ("language", pa.string()), ("composite", pa.float64()), ("students", pa.int64())]
+)
 
 
 class FormNorms(BaseModel):
@@ -40,8 +43,8 @@ class ItemNorms(BaseModel):
     prompt: str | None
     #: Those with an ok idea.
     students: int
-    #: Ideas with a lower relevance are flagged; None where the item has too few students to tell.
-    flag_below: float | None
+    #: Stored up to format 3, and part of those norms' ids. It has no effect.
+    flag_below: float | None = None
     forms: dict[str, FormNorms] = {}
 
 
@@ -65,8 +68,8 @@ class NormsCard(Stored):
     file_name: ClassVar[str] = "norms.json"
     remedy: ClassVar[str] = "Give the norms folder of a finished run, such as RUN/norms."
 
-    #: Norms are written in the lowest version that holds them: 2 added the category model, and 3 int8.
-    format_version: int = 3
+    #: Version 2 added the category model, 3 int8, and 4 gists and the scales of rated originality.
+    format_version: int = 4
     encoder: EncoderSpec
     category_model: CategoryNorms | None = None
     scoring: Scoring
@@ -76,6 +79,8 @@ class NormsCard(Stored):
     rank_decimals: int
     items: list[ItemNorms]
     totals: dict[str, TotalNorms] = {}
+    #: Whose ratings the rated scales are of: "built-in" or a model's hash. Left out of the id where there are none.
+    rater: str | None = Field(None, exclude_if=lambda rater: rater is None)
     #: The SHA-256 of every other file in the folder.
     files: dict[str, str] = {}
 
@@ -110,11 +115,13 @@ class Norms:
         }
 
     @cached_property
-    def ranks(self) -> dict[str, MidRanks]:
-        histograms: dict[str, dict[float, int]] = {}
+    def ranks(self) -> dict[tuple[str, str], MidRanks]:
+        """By score and language. Up to format 3, only the total has them."""
+        histograms: dict[tuple[str, str], dict[float, int]] = {}
         for row in self.totals.to_pylist():
-            histograms.setdefault(row["language"], {})[row["composite"]] = row["students"]
-        return {language: MidRanks(histogram) for language, histogram in histograms.items()}
+            key = row.get("score", "total"), row["language"]
+            histograms.setdefault(key, {})[row["composite"]] = row["students"]
+        return {key: MidRanks(histogram) for key, histogram in histograms.items()}
 
     @property
     def id(self) -> str:
@@ -123,13 +130,13 @@ class Norms:
         return digest(self.card.model_dump(mode="json", exclude=absent))
 
     def save(self, folder: Location) -> None:
-        """Complete a folder that already holds the codebooks, and the category model if there is one."""
+        """Complete a folder that already holds the codebooks, and any built-in weights and category model."""
         (folder / CONCEPTS).write_table(self.concepts)
         (folder / TOTALS).write_table(self.totals)
         names = [CONCEPTS, TOTALS, *[f"{CODEBOOKS}/{file_name(key)}" for key in self.items]]
         names += [f"{CATEGORY_MODEL}/{file.name}" for file in (folder / CATEGORY_MODEL).files()]
-        is_int8 = self.card.encoder.precision == "int8"
-        self.card.format_version = 3 if is_int8 else 2 if self.card.category_model else 1
+        names += [WEIGHTS_FILE] * (folder / WEIGHTS_FILE).exists()
+        self.card.format_version = NormsCard.model_fields["format_version"].default
         self.card.files = {name: (folder / name).sha256() for name in names}
         self.card.save(folder)
 

@@ -1,19 +1,72 @@
-"""We do not grade handwriting: a response with unread ink or a lost page is provisional."""
+"""Responses that wait for a person: unread ink, a lost page, mostly junk, or another language."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 
+from ideameter.lexicon.languages import other_language
+from ideameter.lexicon.lexicon import Lexicon
 from ideameter.records.students import Row, student_key
+from ideameter.records.study import Scoring
 
-CAUSE = "an unreadable idea or a lost page"
-NOTE = f"provisional, and left out of norms and total, for {CAUSE}"
+UNREAD = "an unreadable idea or a lost page"
+JUNK = "text that is mostly unrelated to the item, invented or scrambled"
+FOREIGN = "another language than that of the item's other answers"
+#: The `review_reason` of an idea that is probably junk.
+STRANGE = "unlike any answer to this item: perhaps unrelated or scrambled, perhaps very original"
+
+#: An idea is flagged above this chance of being junk, and a response is held back above this mean chance.
+_FLAGGED, _HELD = 0.5, 0.5
 
 
-def is_provisional(response: Sequence[Row]) -> bool:
-    """From all of one student's ideas for one item."""
-    return any(idea["status"] == "unreadable" for idea in response)
+def cause(response: Sequence[Row]) -> str | None:
+    """Return why all of one student's ideas for one item are provisional, or None where they are not."""
+    if any(idea["status"] == "unreadable" for idea in response):
+        return UNREAD
+    return next((idea["held_for"] for idea in response if idea.get("held_for")), None)
 
 
 def in_norms(ideas: Sequence[Row]) -> list[bool]:
-    """For each of whole students' ideas, whether its response may shape norms."""
-    waiting = {(student_key(idea), idea["item"]) for idea in ideas if is_provisional([idea])}
+    """Return, for each of whole students' ideas, whether its response may shape norms."""
+    waiting = {(student_key(idea), idea["item"]) for idea in ideas if cause([idea])}
     return [(student_key(idea), idea["item"]) not in waiting for idea in ideas]
+
+
+def hold_back(ideas: Sequence[Row], lexicon: Lexicon | None, settings: Scoring) -> None:
+    """Flag the strange ones among whole students' rated ideas for one item, and mark responses `held_for` a cause.
+
+    What a reviewer has accepted is above doubt. With no `lexicon`, any language will do.
+    """
+    responses = defaultdict(list)
+    for idea in ideas:
+        responses[student_key(idea)].append(idea)
+    for response in responses.values():
+        held_for = _as_foreign(response, lexicon) if lexicon and not settings.pool_languages else None
+        held_for = held_for or _as_junk(response)
+        for idea in response:
+            idea["held_for"] = held_for if settings.hold_back else None
+
+
+def _as_foreign(response: list[Row], lexicon: Lexicon) -> str | None:
+    unseen = [idea for idea in response if not idea.get("review")]
+    if 2 * len(unseen) <= len(response):
+        return None
+    if not (language := other_language([idea["normalised"] for idea in unseen], lexicon)):
+        return None
+    _flag(
+        unseen,
+        f"seems to be in the language '{language}', while the item's answers are in '{lexicon.language}'",
+    )
+    return FOREIGN
+
+
+def _as_junk(response: list[Row]) -> str | None:
+    unseen = [idea for idea in response if not idea.get("review")]
+    strange = [idea for idea in unseen if idea["junk"] > _FLAGGED]
+    _flag(strange, STRANGE)
+    # One strange idea is the very thing that is being measured.
+    return JUNK if len(strange) > 1 and sum(idea["junk"] for idea in unseen) > _HELD * len(response) else None
+
+
+def _flag(ideas: list[Row], reason: str) -> None:
+    for idea in ideas:
+        idea["review_reason"] = idea["review_reason"] or reason

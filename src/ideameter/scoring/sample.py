@@ -6,26 +6,31 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
+from ideameter.lexicon.lexicon import Lexicon
 from ideameter.records.students import student_key
-from ideameter.records.vectors import vectors_of, with_vectors
+from ideameter.records.study import Scoring
+from ideameter.records.vectors import Vectors, vectors_of, with_vectors
+from ideameter.scoring.catalogue import CodebookKey
 from ideameter.scoring.clustering import Labels, Tree
-from ideameter.scoring.codebook import EXAMPLES
+from ideameter.scoring.codebook import EXAMPLES, READ, Codebook, wording_share
 from ideameter.scoring.ideas import most_common
-from ideameter.scoring.similarity import OWN_STYLE, IdeaSpace, Matrix
+from ideameter.scoring.similarity import OWN_STYLE, IdeaSpace, Matrix, cut_for
 
 
 class Sample:
-    """Ok ideas (student key, `normalised`, `text`, `vector`), in an order that does not depend on their rows."""
+    """Ok ideas as they were read, in an order that does not depend on their rows."""
 
-    def __init__(self, ideas: pa.Table) -> None:
+    def __init__(self, ideas: pa.Table, lexicon: Lexicon | None, settings: Scoring) -> None:
+        self.lexicon = lexicon
         rows = ideas.drop_columns("vector").to_pylist()
         order = sorted(range(len(rows)), key=lambda i: (rows[i]["normalised"], student_key(rows[i])))
         mentions: dict[str, list[int]] = {}
         for index in order:
             mentions.setdefault(rows[index]["normalised"], []).append(index)
         examples = [
-            {"normalised": text, "text": most_common([rows[i]["text"] for i in own]), "mentions": len(own)}
-            for text, own in mentions.items()
+            {name: rows[same[0]][name] for name in ("normalised", *READ.names)}
+            | {"text": most_common([rows[index]["text"] for index in same]), "mentions": len(same)}
+            for same in mentions.values()
         ]
         #: A row a distinct text, not yet labelled.
         self.examples = with_vectors(
@@ -36,12 +41,18 @@ class Sample:
         self.example_of: Labels = np.repeat(np.arange(len(examples)), self.mentions)
         numbers = {key: number for number, key in enumerate(sorted({student_key(row) for row in rows}))}
         self.student_of: Labels = np.array([numbers[student_key(rows[index])] for index in order])
+        #: The similarity at which its ideas share a concept.
+        self.cut = settings.concept_similarity or cut_for([row["gist"] for row in rows])
+
+    def codebook(self, key: CodebookKey, prompt: Vectors) -> Codebook:
+        """Return a codebook of the examples, with no concepts as yet."""
+        return Codebook(key, self.examples, prompt, self.cut, 0, self.lexicon)
 
     @cached_property
     def similarity(self) -> Matrix:
         """Shape (examples, examples)."""
-        texts, vectors = self.examples["normalised"].to_pylist(), vectors_of(self.examples)
-        space = IdeaSpace(texts, vectors)
+        texts, vectors = self.examples["gist"].to_pylist(), vectors_of(self.examples)
+        space = IdeaSpace(texts, vectors, wording_share(self.lexicon))
         points = space.place(texts, vectors)
         return space.similarity(points, points)
 

@@ -4,14 +4,15 @@ from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from ideameter.records.schemas import FILLER_NOTE, SCORES, STUDENT_KEY
+from ideameter.lexicon.frequency import words
+from ideameter.records.schemas import SCORES, STUDENT_KEY
 from ideameter.records.students import Row, StudentKey, student_key
 from ideameter.scoring import provisional
 from ideameter.scoring.catalogue import CodebookKey, stated_or_only
 from ideameter.scoring.formulae import NOVEL_RARITY, mean, standard_error
 from ideameter.scoring.ideas import most_common
 from ideameter.scoring.norms import Norms
-from ideameter.scoring.relevance import OFF_TOPIC
+from ideameter.scoring.rated import item_ratings, student_ratings
 
 #: The scores that get a z-score. Only the first three enter `total`.
 STANDARDISED = (*SCORES, "originality_mean")
@@ -26,8 +27,8 @@ class Scores:
     students: list[Row]
 
 
-def score_students(ideas: list[Row], norms: Norms) -> Scores:
-    """Score whole students' assigned ideas. A score that needs a part which the norms lack is None."""
+def score_students(ideas: list[Row], norms: Norms, rater: str) -> Scores:
+    """Score whole students' assigned ideas, which `rater` rated. A score that the norms cannot give is None."""
     responses: dict[StudentKey, dict[str, list[Row]]] = defaultdict(lambda: defaultdict(list))
     for idea in ideas:
         responses[student_key(idea)][idea["item"]].append(idea)
@@ -38,7 +39,7 @@ def score_students(ideas: list[Row], norms: Norms) -> Scores:
             key = norms.catalogue.find(response[0])
             priced = [_with_rarity(idea, key, norms) for idea in response]
             scores.ideas.extend(priced)
-            own.append(_item_score(priced, key, norms))
+            own.append(_item_score(priced, key, norms, rater))
         scores.items.extend(own)
         scores.students.append(_student_score(own, norms))
     return scores
@@ -49,16 +50,15 @@ def _has_enough(key: CodebookKey | None, norms: Norms) -> bool:
 
 
 def _with_rarity(idea: Row, key: CodebookKey | None, norms: Norms) -> Row:
+    idea = idea | {"words": len(words(idea["text"]))}
     if idea["status"] != "ok" or key is None or not _has_enough(key, norms):
         return idea
     share, rarity = (0.0, NOVEL_RARITY) if idea["novel"] else norms.frequencies[key, idea["concept_id"]]
-    cutoff = norms.items[key].flag_below
-    is_far = cutoff is not None and idea["relevance"] < cutoff
-    off_topic = OFF_TOPIC if is_far and not idea.get("review") else None
-    return idea | {"share": share, "rarity": rarity, "review_reason": idea["review_reason"] or off_topic}
+    return idea | {"share": share, "rarity": rarity}
 
 
-def _item_score(ideas: list[Row], key: CodebookKey | None, norms: Norms) -> Row:
+def _item_score(ideas: list[Row], key: CodebookKey | None, norms: Norms, rater: str) -> Row:
+    cause = provisional.cause(ideas)
     counted = [idea for idea in ideas if idea["status"] == "ok"]
     concepts = {idea["concept_id"]: idea for idea in counted}
     originality = sum(idea["rarity"] for idea in concepts.values()) if _has_enough(key, norms) else None
@@ -72,12 +72,20 @@ def _item_score(ideas: list[Row], key: CodebookKey | None, norms: Norms) -> Row:
         "originality_mean": originality / len(concepts) if originality is not None and concepts else None,
         "n_flagged": sum(idea["review_reason"] is not None for idea in ideas),
         **dict.fromkeys(f"{name}_z" for name in STANDARDISED),
-        **_rated(counted),
-        "provisional": provisional.is_provisional(ideas),
+        "elaboration": mean([idea["words"] for idea in counted]),
+        **item_ratings(
+            counted if cause in (None, provisional.UNREAD) else [], None if cause else key, norms, rater
+        ),
+        "provisional": cause is not None,
+        "cause": cause,
     }
     if row["provisional"] and not counted:
         row |= dict.fromkeys(SCORES)
-    row["note"] = provisional.NOTE if row["provisional"] else _standardise(row, key, norms)
+    row["note"] = (
+        f"provisional, and left out of norms and total, for {cause}"
+        if cause
+        else _standardise(row, key, norms)
+    )
     row["composite"] = _composite(row)
     return row
 
@@ -100,8 +108,8 @@ def _standardise(row: Row, key: CodebookKey | None, norms: Norms) -> str | None:
             f"They have {_listed(item.forms)}; set the form column to match, or make norms for this form"
         )
     scales = item.forms[form].scales
-    for name, scale in scales.items():
-        row[f"{name}_z"] = None if row[name] is None else scale.z(row[name])
+    for name in scales.keys() & STANDARDISED:
+        row[f"{name}_z"] = None if row[name] is None else scales[name].z(row[name])
     if item.forms[form].students < norms.card.scoring.fewest_in_form:
         return (
             f"no z-scores, and left out of total: {item.forms[form].students} of the "
@@ -133,27 +141,12 @@ def _listed(values: Iterable[str]) -> str:
     return ", ".join(f"'{value}'" if value else "an unstated one" for value in values)
 
 
-def _rated(counted: list[Row]) -> Row:
-    rated = [idea for idea in counted if idea.get("rated_originality") is not None]
-    best_first = sorted((idea["rated_originality"] for idea in rated), reverse=True)
-    return {
-        "rated_mean": mean(best_first),
-        "rated_top2": mean(best_first[:2]),
-        "rated_note": _rated_note(rated),
-    }
-
-
-def _rated_note(rows: list[Row]) -> str | None:
-    notes = {note for row in rows if row["rated_note"] for note in row["rated_note"].split("; ")}
-    return "; ".join(sorted(notes - {FILLER_NOTE})) or None
-
-
 def _composite(row: Row) -> float | None:
     return mean([row[f"{name}_z"] for name in SCORES])
 
 
 def _student_score(items: list[Row], norms: Norms) -> Row:
-    averaged = (*STANDARDISED, *[f"{name}_z" for name in STANDARDISED], "rated_mean", "rated_top2")
+    averaged = (*STANDARDISED, *[f"{name}_z" for name in STANDARDISED], "elaboration")
     in_total = [item for item in items if item["composite"] is not None]
     settled = [item for item in items if not item["provisional"]]
     row = {
@@ -166,12 +159,13 @@ def _student_score(items: list[Row], norms: Norms) -> Row:
         "n_items_in_total": len(in_total),
         "n_provisional": len(items) - len(settled),
         "n_flagged": sum(item["n_flagged"] for item in items),
-        "rated_note": _rated_note(items),
+        **student_ratings(settled, norms),
     }
     row["composite"] = _composite(row)
     row["note"] = _with_total(row, settled, norms) if settled else None
     if waiting := [item["item"] for item in items if item["provisional"]]:
-        pending = f"provisional: the means and total leave out {', '.join(waiting)}, for {provisional.CAUSE}"
+        causes = " and ".join(sorted({item["cause"] for item in items if item["provisional"]}))
+        pending = f"provisional: the means and total leave out {', '.join(waiting)}, for {causes}"
         row["note"] = "; ".join(filter(None, (pending, row["note"])))
     return row
 
@@ -185,7 +179,7 @@ def _with_total(row: Row, items: list[Row], norms: Norms) -> str | None:
         )
     row["total"] = reference.scale.z(row["composite"])
     rounded = round(row["composite"], norms.card.rank_decimals)
-    row["percentile"] = norms.ranks[row["norms_language"]].percentile(rounded)
+    row["percentile"] = norms.ranks["total", row["norms_language"]].percentile(rounded)
     if reference.item_variance is not None:
         row["total_se"] = standard_error(reference.item_variance, row["n_items_in_total"], reference.scale.sd)
     left_out = [item["item"] for item in items if item["composite"] is None]

@@ -1,6 +1,6 @@
-"""How alike two ideas for one item are: half by meaning, half by wording.
+"""How alike two ideas for one item are: mostly by meaning, and partly by wording.
 
-Both halves are cosines taken after subtracting the item's mean, since all answers to a question resemble
+Both parts are cosines taken after subtracting the item's mean, since all answers to a question resemble
 each other. Stored codebooks are applied through this measure, so a change here needs a new format version.
 """
 
@@ -22,10 +22,14 @@ Matrix = NDArray[np.float64]
 
 #: Taken off between one student's ideas: their shared turns of phrase must not make them one concept.
 OWN_STYLE = 0.1
+#: The share of wording in the similarity of gists, and in that of whole texts, which norms up to format 3 use.
+GIST_WORDING, TEXT_WORDING = 0.15, 0.5
 
 _WORD = re.compile(f"([{UNSPACED}]+)|([^\\W{UNSPACED}]+)")
 # The mean is shrunk as if by this many empty ideas: two ideas centred on their own mean would be opposites.
 _PRIOR_IDEAS = 5
+# The cut at two mean log lengths of gists, in letters.
+_CUT_LENGTHS, _CUTS = (2.6, 3.9), (0.36, 0.22)
 
 
 @dataclass(frozen=True)
@@ -57,7 +61,8 @@ class IdeaSpace:
     Each text counts once, however often it was given: one dominant answer must not become the mean.
     """
 
-    def __init__(self, texts: Sequence[str], vectors: Vectors) -> None:
+    def __init__(self, texts: Sequence[str], vectors: Vectors, wording: float) -> None:
+        self._wording = wording
         frequency = Counter(gram for text in texts for gram in _grams(text))
         self._columns = {gram: column for column, gram in enumerate(sorted(frequency))}
         # The last weight is for n-grams that the reference lacks, which count as seen once.
@@ -84,8 +89,8 @@ class IdeaSpace:
         total: Matrix = (first.grams @ second.by_gram).toarray()
         total -= np.outer(first.grams @ mean - first.shift * (mean @ mean), second.shift)
         total -= np.outer(first.shift, second.grams @ mean)
-        total += first.meaning @ second.meaning.T
-        total /= 2
+        total *= self._wording
+        total += (1 - self._wording) * (first.meaning @ second.meaning.T)
         return total
 
     def _unit_grams(self, texts: Sequence[str]) -> sparse.csr_array:
@@ -99,6 +104,14 @@ class IdeaSpace:
         known = columns != unknown
         starts = np.searchsorted(rows[known], np.arange(len(texts) + 1))
         return sparse.csr_array((values[known], columns[known], starts), shape=(len(texts), unknown))
+
+
+def cut_for(gists: Sequence[str]) -> float:
+    """Return the similarity at which an item's ideas share a concept. Long paraphrases have less in common."""
+    length = np.mean(
+        [np.log1p(sum(len(run) * 3 + len(word) for run, word in _WORD.findall(gist))) for gist in gists]
+    )
+    return round(float(np.interp(length, _CUT_LENGTHS, _CUTS)), 3)
 
 
 def _share_of(mean: Matrix, products: Matrix) -> Matrix:

@@ -1,0 +1,109 @@
+"""Reading ideas for concepts and built-in ratings: their spelling mended, their filler gone, and their gist."""
+
+from collections.abc import Sequence
+from functools import lru_cache
+from itertools import compress
+from typing import NamedTuple
+
+import numpy as np
+import pyarrow as pa
+
+from ideameter.encoders.text import open_network, unit_length
+from ideameter.lexicon.correction import Speller
+from ideameter.lexicon.frequency import WORD
+from ideameter.lexicon.gist import Gists
+from ideameter.lexicon.lexicon import Lexicon
+from ideameter.originality.encoding import middle_layers
+from ideameter.originality.kernel import Array
+from ideameter.originality.padding import Guard, content_words, word_odds
+from ideameter.originality.wording import pieces
+from ideameter.records.manifest import EncoderSpec
+from ideameter.records.text import normalise
+from ideameter.records.vectors import Vectors, with_vectors
+from ideameter.scoring.builtin import BuiltIn
+from ideameter.scoring.codebook import READ
+
+#: The whole text's share of an idea's vector. The rest is its gist's.
+_TEXT_SHARE = 0.2
+
+
+class Encoded(NamedTuple):
+    """What one pass of the network makes of a text."""
+
+    vector: Vectors
+    #: The log odds that each of `pieces(text)` is filler, or None without a tagger.
+    odds: Array | None
+
+
+class ItemWords:
+    """What the reader needs of one item's lexicon."""
+
+    def __init__(self, lexicon: Lexicon, *, correct_spelling: bool = True) -> None:
+        self.gists = Gists(lexicon)
+        speller = Speller(lexicon)
+        self.spelt = lru_cache(maxsize=1024)(speller.corrected) if correct_spelling else str
+
+
+class IdeaReader:
+    """Without `builtin` it reads as norms up to format 3 do: each text as it was written."""
+
+    def __init__(self, spec: EncoderSpec, builtin: BuiltIn | None) -> None:
+        self._takes_gists = builtin is not None
+        self.network = open_network(spec, adapter=builtin.part("adapter") if builtin else None)
+        tagger = builtin.part("tagger") if builtin else None
+        self._guard = Guard(**tagger) if tagger else None
+
+    def read(self, texts: Sequence[str], items: Sequence[ItemWords]) -> pa.Table:
+        """Return `READ` and a vector for each normalised text, which answers the item beside it."""
+        if not self._takes_gists:
+            rows = [{"content": text, "gist": text} for text in texts]
+            return with_vectors(pa.Table.from_pylist(rows, READ), self.vectors(texts))
+        spelt = [item.spelt(text) for text, item in zip(texts, items, strict=True)]
+        whole = dict(zip(spelt, self.encode(spelt), strict=True))
+        rows = []
+        for text, item in zip(spelt, items, strict=True):
+            content, noise = self._without_filler(text, whole[text].odds, item.gists)
+            gist = item.gists.of(content)
+            rows.append({"content": content, "gist": gist, "noise": noise, "filler": content != text})
+        further = sorted({row[name] for row in rows for name in ("content", "gist")} - whole.keys())
+        whole.update(zip(further, self.encode(further), strict=True))
+        views = [
+            np.array([whole[row[name]].vector for row in rows], np.float32).reshape(-1, self.network.width)
+            * np.float32(np.sqrt(share))
+            for name, share in (("content", _TEXT_SHARE), ("gist", 1 - _TEXT_SHARE))
+        ]
+        return with_vectors(pa.Table.from_pylist(rows, READ), np.hstack(views))
+
+    def vectors(self, texts: Sequence[str]) -> Vectors:
+        """Return the unit vector of each normalised text as a whole."""
+        found = [encoded.vector for encoded in self.encode(texts)]
+        return np.array(found, np.float32).reshape(-1, self.network.width)
+
+    def encode(self, texts: Sequence[str]) -> list[Encoded]:
+        """Pass normalised texts through the network."""
+        recased = self.network.splitter.recased(texts)
+        if not self._guard:
+            return [Encoded(vector, None) for vector in unit_length(self.network.read(recased).means)]
+        means, tokens = self.network.read(recased, middle_layers(self.network), self._guard.odds)
+        vectors = unit_length(means[:, : self.network.width])
+        return [
+            Encoded(vector, word_odds(text, found) + self._guard.bias)
+            for vector, text, found in zip(vectors, texts, tokens, strict=True)
+        ]
+
+    @staticmethod
+    def _without_filler(text: str, odds: Array | None, gists: Gists) -> tuple[str, float | None]:
+        """Return the idea within a text, and the mean log odds that its content words are filler too.
+
+        A text with nothing but filler and the prompt's words stays whole, so that it is judged as what it is.
+        """
+        if odds is None or not np.isfinite(odds).all():
+            return text, None
+        parts, kept = pieces(text), np.array(content_words(odds))
+        starts = [word.start() for word in WORD.finditer(text)]
+        places = np.searchsorted(np.cumsum([len(part) for part in parts]), starts, side="right")
+        telling = places[np.array(gists.content(text), bool)]
+        left = telling[kept[telling]]
+        if len(left) and odds[left].mean() < 0:
+            return text if kept.all() else normalise("".join(compress(parts, kept))), float(odds[left].mean())
+        return text, float(odds[telling].mean() if len(telling) else odds.mean())

@@ -1,0 +1,55 @@
+"""From ideas' ratings to a student's `rated_z` and `rated_percentile`."""
+
+from ideameter.records.schemas import FILLER_NOTE
+from ideameter.records.students import Row
+from ideameter.scoring.catalogue import CodebookKey, stated_or_only
+from ideameter.scoring.formulae import mean
+from ideameter.scoring.ideas import most_common
+from ideameter.scoring.norms import Norms
+
+#: `rated_mean` as it is standardised: rounded, so that a cohort's histogram stays small.
+RATED = "rated"
+#: The fewest students whose mean and SD make a scale of rated originality.
+FEWEST_RATED = 5
+RANK_DECIMALS = 4
+
+_NO_SCALE = "no rated_z, since these norms are of an earlier release. Score their cohort again"
+_OTHER_RATER = (
+    "no rated_z, since the norms were made with another originality model. Give that model, or score their "
+    "cohort again as this one is scored"
+)
+_TOO_FEW = f"no rated_z, since it takes {FEWEST_RATED} students with different ratings for an item and form"
+
+
+def item_ratings(counted: list[Row], key: CodebookKey | None, norms: Norms, rater: str) -> Row:
+    """Return a response's rated scores, from its ideas that count. `rater` is named as in the norms."""
+    best_first = sorted((idea["rated_originality"] for idea in counted), reverse=True)
+    row: Row = {"rated_mean": mean(best_first), "rated_top2": mean(best_first[:2]), "rated_z": None}
+    row[RATED] = None if row["rated_mean"] is None else round(row["rated_mean"], 3)
+    missing = None
+    if counted and key:
+        forms = norms.items[key].forms
+        form = stated_or_only(counted[0]["form"] or "", forms)
+        if norms.card.rater != rater:
+            missing = _OTHER_RATER if norms.card.rater else _NO_SCALE
+        elif form is not None and (scale := forms[form].scales.get(RATED)):
+            row["rated_z"] = scale.z(row[RATED])
+        elif form is not None:
+            missing = _TOO_FEW
+    return row | {"rated_note": _notes([*counted, {"rated_note": missing}]), "no_rated_z": missing}
+
+
+def student_ratings(items: list[Row], norms: Norms) -> Row:
+    """Return a student's rated scores, from the item scores that are not provisional."""
+    row: Row = {
+        name: mean([item[name] for item in items]) for name in ("rated_mean", "rated_top2", "rated_z")
+    }
+    language = most_common([item["codebook"][1] for item in items if item["rated_z"] is not None])
+    ranks = norms.ranks.get(("rated", language))
+    percentile = ranks.percentile(round(row["rated_z"], RANK_DECIMALS)) if ranks else None
+    return row | {"rated_language": language, "rated_percentile": percentile, "rated_note": _notes(items)}
+
+
+def _notes(rows: list[Row]) -> str | None:
+    notes = {note for row in rows if row["rated_note"] for note in row["rated_note"].split("; ")}
+    return "; ".join(sorted(notes - {FILLER_NOTE})) or None

@@ -1,0 +1,96 @@
+"""The built-in model's verdict on an idea: how original people would find it, and whether it is junk."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from functools import lru_cache
+
+import numpy as np
+from scipy.special import expit
+
+from ideameter.lexicon.lexicon import Lexicon
+from ideameter.records.schemas import FILLER_NOTE
+from ideameter.records.students import Row
+from ideameter.records.vectors import Vectors, with_vectors
+from ideameter.scoring.builtin import BUILT_IN, RATING_SCALE, BuiltIn
+from ideameter.scoring.codebook import EXAMPLES, Codebook
+from ideameter.scoring.features import FEATURES, Features
+from ideameter.scoring.similarity import Matrix
+
+ALONE_NOTE = "rated from the text alone, since the norms hold no other answers to the item"
+
+#: The mean and SD of ratings within an item, and the rating that junk gets.
+_MEAN, _SD, _JUNK_RATING = 2.5, 0.75, 1.5
+_WORDS = FEATURES.index("words")
+#: The mean of log(1 + words) in items with the shortest and the longest answers.
+_TERSE, _WORDY = 1.3, 2.4
+
+
+class Rater:
+    """Rates the ideas for one item. A rating depends on the idea and the codebook alone."""
+
+    def __init__(self, builtin: BuiltIn, codebook: Codebook) -> None:
+        self._features = Features(codebook, builtin.part("features"))
+        self._rating, self._junk = builtin.part("rating"), builtin.part("junk")
+
+    def rate(self, rows: Sequence[Row], vectors: Vectors) -> None:
+        """Give each read idea its chance of being `junk` and, unless it has one, its rating."""
+        measured = self._features.measure(rows, vectors)
+        inputs = junk_inputs(self._features, measured) @ self._junk["hidden"] + self._junk["hidden_bias"]
+        junk = expit(np.maximum(inputs, 0) @ self._junk["slopes"] + self._junk["bias"])
+        z = rating_inputs(self._features, measured) @ self._rating["slopes"]
+        # Junk is as rare as the best ideas are, and would be rated as they are.
+        doubt = np.clip(2 * junk - 0.6, 0, 1)
+        ratings = np.minimum(_MEAN + _SD * z, (1 - doubt) * (_MEAN + _SD * z) + doubt * _JUNK_RATING)
+        bounds = np.clip(ratings[:, None] + _SD * np.array([0, *self._rating["interval"]]), *RATING_SCALE)
+        for row, chance, (rating, low, high) in zip(
+            rows, junk.tolist(), bounds.round(4).tolist(), strict=True
+        ):
+            row["junk"] = round(chance, 4)
+            if row["rated_originality"] is None:
+                notes = [FILLER_NOTE] * bool(row["filler"]) + [ALONE_NOTE] * (not self._features.ideas)
+                row |= {"rated_originality": rating, "rated_low": low, "rated_high": high}
+                row |= {"rated_source": BUILT_IN, "rated_note": "; ".join(notes) or None}
+
+
+class Raters:
+    """A rater for each codebook. Norms up to format 3 have no `builtin`, and get the weights for any encoder."""
+
+    def __init__(self, builtin: BuiltIn | None) -> None:
+        self._builtin = builtin or BuiltIn.packaged(default_encoder=False)
+        self._raters: dict[Codebook, Rater] = {}
+
+    def rate(self, rows: Sequence[Row], vectors: Vectors, codebook: Codebook | None) -> None:
+        """Rate one item's ideas, from their texts alone where it has no codebook."""
+        if codebook:
+            if codebook not in self._raters:
+                self._raters[codebook] = Rater(self._builtin, codebook)
+            self._raters[codebook].rate(rows, vectors)
+            return
+        groups = defaultdict(list)
+        for index, row in enumerate(rows):
+            groups[row["prompt"] or row["item"], row["language"]].append(index)
+        for (prompt, language), indices in groups.items():
+            rater = _rater_without_cohort(self._builtin, prompt, language, vectors.shape[1])
+            rater.rate([rows[index] for index in indices], vectors[indices])
+
+
+@lru_cache(maxsize=256)
+def _rater_without_cohort(builtin: BuiltIn, prompt: str, language: str | None, dimensions: int) -> Rater:
+    # With no prompt's vector, the width of the text's part of a vector comes from the head.
+    width = len(builtin.part("features")["head"]) // 2 or dimensions
+    examples = with_vectors(EXAMPLES.empty_table(), np.zeros((0, dimensions), np.float32))
+    lexicon = Lexicon.of_prompt(prompt, language)
+    return Rater(builtin, Codebook(("", ""), examples, np.zeros(width, np.float32), 0, 0, lexicon))
+
+
+def rating_inputs(features: Features, measured: Matrix) -> Matrix:
+    """Return the z-scores twice over, since raters weigh them differently where answers are sentences."""
+    z = features.standardised(measured)
+    wordiness = np.clip((features.scale[0][_WORDS] - _TERSE) / (_WORDY - _TERSE), 0, 1)
+    return np.hstack([z, (wordiness - 0.5) * z])
+
+
+def junk_inputs(features: Features, measured: Matrix) -> Matrix:
+    """Return the features as measured and as z-scores, with the cohort's size and its answers' length."""
+    about_item = [np.log1p(features.ideas), features.ideas > 0, features.scale[0][_WORDS]]
+    return np.hstack([measured, features.standardised(measured), np.tile(about_item, (len(measured), 1))])
