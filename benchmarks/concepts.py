@@ -1,17 +1,22 @@
-"""Concepts, originality, fluency and flexibility against human coders."""
+"""Concepts, categories, originality, fluency and flexibility against coders.
+
+    IDEAMETER_DATA=... python -m benchmarks.concepts [--thorough]
+
+--thorough scores only the 800 labelled SCTT answers, alone, with the language model.
+"""
+
+import sys
 
 import numpy as np
 import pandas as pd
-from common import data_folder
-from local import LocalScorer, output, read_csv
 from sklearn.metrics import adjusted_mutual_info_score
 
-from ideameter.records.study import Scoring
+from benchmarks.agreement import DEVELOPMENT_ITEMS
+from benchmarks.common import data_folder
+from benchmarks.local import LocalScorer, output, read_csv
 from ideameter.scoring.formulae import rarity
 
 CODERS = ("coder_a", "coder_b")
-DEFAULT = Scoring().concept_similarity
-CUTS = sorted({0.2, 0.225, 0.25, 0.275, 0.3, 0.325, 0.35, DEFAULT})
 
 
 def coder_originality(answers, coder):
@@ -21,33 +26,62 @@ def coder_originality(answers, coder):
     return points.groupby(concepts.student_id).sum()
 
 
-def agreement(score, answers, cut):
-    """A row an item. The coders judged whole answers, so answers are not split."""
-    run = score(answers, {"scoring": {"concept_similarity": cut, "split": False}})
-    ideas, scores = output(run, "ideas").sort_values("source_row"), output(run, "item_scores")
-    # A duplicate has its twin's concept; any other idea that was set aside stands alone.
-    twins = ideas.groupby(["student_id", "item", ideas.text.str.lower()]).concept_id.transform("first")
-    answers = answers.assign(ours=twins.fillna(ideas.idea_id).to_numpy())
-    for item, own in answers.groupby("item"):
-        ours = scores[scores["item"] == item].set_index("student_id").originality
-        yield {
-            "cut": cut,
-            "item": item,
-            "ami": np.mean([adjusted_mutual_info_score(own[coder], own.ours) for coder in CODERS]),
-            "originality_r": np.mean([ours.corr(coder_originality(own, coder)) for coder in CODERS]),
-        }
+def by_row(run, column):
+    """Each input row's concept or category, from its first idea.
+
+    A duplicate has its twin's; any other idea that was set aside stands alone.
+    """
+    ideas = output(run, "ideas").sort_values(["source_row", "position"])
+    twins = ideas.groupby(["student_id", "item", ideas.text.str.lower()])[column].transform("first")
+    return twins.fillna(ideas.idea_id).groupby(ideas.source_row).first()
+
+
+def mean_ami(labels, ours):
+    return np.mean([adjusted_mutual_info_score(labels[column], ours) for column in labels])
 
 
 def same_idea(score):
     answers = read_csv(data_folder() / "grouping/same_idea.csv")
-    grid = pd.DataFrame([row for cut in CUTS for row in agreement(score, answers, cut)])
-    print("Mean over items, by cut:", grid.groupby("cut")[["ami", "originality_r"]].mean().round(3), sep="\n")
-    held_out = pd.concat(
-        own[own.cut == grid[grid["item"] != item].groupby("cut").ami.mean().idxmax()]
-        for item, own in grid.groupby("item")
+    run = score(answers)
+    answers, scores = answers.assign(ours=by_row(run, "concept_id").to_numpy()), output(run, "item_scores")
+    found = {}
+    for item, rows in answers.groupby("item"):
+        ours = scores[scores["item"] == item].set_index("student_id").originality
+        found[item] = {
+            "ami": mean_ami(rows[list(CODERS)], rows.ours),
+            "originality_r": np.mean([ours.corr(coder_originality(rows, coder)) for coder in CODERS]),
+        }
+    show("Uses, against two human coders", pd.DataFrame(found).T)
+
+
+def sctt(score, *, alone, **options):
+    """Against two labellings by a model, of 160 answers for each of five items."""
+    cohort = read_csv(data_folder() / "sctt/cohort.csv")
+    labels = read_csv(data_folder() / "grouping/sctt_concepts.csv")
+    rows = labels.source_row.astype(int).to_numpy()
+    run = score(cohort.iloc[rows - 2] if alone else cohort, **options)
+    for kind, column in (("concept", "concept_id"), ("category", "category")):
+        ours = by_row(run, column)
+        labels[kind] = (ours if alone else ours.loc[rows]).to_numpy()
+    found = pd.DataFrame(
+        {
+            item: {
+                kind: mean_ami(part[[f"{kind}_a", f"{kind}_b"]], part[kind])
+                for kind in ("concept", "category")
+            }
+            for item, part in labels.groupby("item")
+        }
+    ).T
+    show(f"SCTT, {'those answers alone' if alone else 'in the whole cohort'}, AMI", found)
+    print(
+        "  without the development items:",
+        found.drop(list(DEVELOPMENT_ITEMS), errors="ignore").mean().round(3).to_dict(),
     )
-    print("Each item at the cut that is best on the other two:", held_out.round(3), sep="\n")
-    print(f"Mean AMI {held_out.ami.mean():.3f}, originality r {held_out.originality_r.mean():.3f}")
+    return run
+
+
+def show(title, by_item):
+    print(f"{title}: {by_item.mean().round(3).to_dict()}", by_item.round(3), sep="\n", flush=True)
 
 
 def brick(score):
@@ -67,9 +101,14 @@ def brick(score):
 
 
 def main(score):
+    sctt(score, alone=False)
+    sctt(score, alone=True)
     same_idea(score)
     brick(score)
 
 
 if __name__ == "__main__":
-    main(LocalScorer())
+    if "--thorough" in sys.argv:
+        sctt(LocalScorer(), alone=True, thorough=True)
+    else:
+        main(LocalScorer())

@@ -3,7 +3,8 @@
     IDEAMETER_DATA=... python -m benchmarks.inference --xlm-r MODEL --default MODEL --norms RUN/norms
 
 --xlm-r is a model of the preset paper, and --default one of the preset standard, both trained on the SCTT.
---norms are those of its cohort; with them, the whole command is timed on distinct, composed answers.
+--norms are those of its cohort; with them, the whole command is timed on distinct, composed answers, with the
+built-in model unless --default is given.
 Run it on an otherwise idle Linux machine.
 """
 
@@ -69,11 +70,15 @@ def main():
         print(
             f"{card.preset}: {rate:.0f} a second, {rate / plain:.1f} times; validation r: {tried}", flush=True
         )
-    if arguments.norms and arguments.default:
+    if arguments.norms:
         with tempfile.TemporaryDirectory() as scratch:
             cohort = read_rows(data_folder() / "sctt/cohort.csv")
             answers = write_distinct(f"{scratch}/answers.csv", cohort, arguments.answers)
-            options = ["--norms", arguments.norms, "--model", arguments.default]
+            options = [
+                "--norms",
+                arguments.norms,
+                *(["--model", arguments.default] if arguments.default else []),
+            ]
             seconds, peak = whole_command("score", answers, "-o", f"{scratch}/run", *options)
             rate = arguments.answers / seconds
             print(

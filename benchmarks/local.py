@@ -20,8 +20,8 @@ from ideameter.runs.request import make_request
 class RememberingReader(IdeaReader):
     """The real reader, which passes no text through its network twice."""
 
-    def __init__(self, spec, builtin):
-        super().__init__(spec, builtin)
+    def __init__(self, *models):
+        super().__init__(*models)
         self._known = {}
 
     def encode(self, texts):
@@ -34,7 +34,7 @@ class LocalScorer:
     def __init__(self):
         readers = cache(RememberingReader)
         #: Stands in for `IdeaEncoder._reader`, so that each network is loaded once.
-        self.reader = property(lambda encoder: readers(encoder.spec, encoder.builtin))
+        self.reader = property(lambda encoder: readers(encoder.spec, encoder.builtin, encoder.language_model))
         self._scratch = tempfile.TemporaryDirectory()
         self._numbers = itertools.count()
 

@@ -1,10 +1,12 @@
 """Scoring a cohort."""
 
 import logging
+import math
 from collections.abc import Callable, Iterator, Sequence
 
 import ideameter
 from ideameter.records.lock import locked
+from ideameter.records.manifest import EncoderSpec
 from ideameter.records.storage import Place, as_list
 from ideameter.records.study import Study, StudySource
 from ideameter.report.publish import WRITERS
@@ -30,17 +32,27 @@ def score(
     norms: Place | None = None,
     codebook: Place | None = None,
     models: Place | Sequence[Place] = (),
+    ratings: Place | None = None,
+    thorough: bool = False,
     address: str | None = None,
 ) -> Run:
     """Score the tables and scanned sheets in `inputs`, and write a run to the folder `output`.
 
     `norms` puts the scores on an earlier run's scale, and `codebook` names a written or edited codebook.
     `models` takes one of each kind: for rated originality, for categories and for drawings.
+    `ratings` names a file of people's scores, which are used where they exist. `thorough` adds a language model.
     Repeating a call continues an interrupted run, or returns the finished one.
     Raises `InputError` where the input is at fault, and `RunError` or `OSError` where the machines are.
     """
     request = make_request(
-        as_list(inputs), output, Study.load(study), norms=norms, codebook=codebook, models=as_list(models)
+        as_list(inputs),
+        output,
+        Study.load(study),
+        norms=norms,
+        codebook=codebook,
+        models=as_list(models),
+        ratings=ratings,
+        thorough=thorough,
     )
     store = RunFolder(request.folder, request.run_id)
     if run := store.finished_run():
@@ -56,12 +68,27 @@ def score(
     return run
 
 
+def _say_how_long(language_model: EncoderSpec, responses: int) -> None:
+    from ideameter.originality.key_ideas import seconds_per_idea
+
+    seconds = seconds_per_idea(language_model)
+    log.warning(
+        "A language model reads every idea, in about %.2g s each on this machine: about %s minutes for these %s "
+        "responses, for each idea that a response holds. You can interrupt it, and repeat the command to go on.",
+        seconds,
+        f"{math.ceil(seconds * responses / 60):,}",
+        f"{responses:,}",
+    )
+
+
 def _run(request: Request, address: str | None, require_held: Callable[[], None]) -> Run:
     plan = None if request.unread else make_plan(request)
     if request.unread:
         require_ocr()
         if request.files:
             survey(request.files)
+    if plan and plan.language_model:
+        _say_how_long(plan.language_model, plan.survey.responses)
     # Imported late, so that faulty input is refused without waiting for Ray.
     from ideameter.engine.data import on_ray_data
     from ideameter.engine.runtime import ray_session

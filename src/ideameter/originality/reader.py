@@ -1,9 +1,9 @@
 """Reading ideas for concepts and built-in ratings: their spelling mended, their filler gone, and their gist."""
 
 from collections.abc import Sequence
-from functools import lru_cache
+from functools import cached_property
 from itertools import compress
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 import pyarrow as pa
@@ -18,10 +18,14 @@ from ideameter.originality.kernel import Array
 from ideameter.originality.padding import Guard, content_words, word_odds
 from ideameter.originality.wording import pieces
 from ideameter.records.manifest import EncoderSpec
+from ideameter.records.students import Row
 from ideameter.records.text import normalise
 from ideameter.records.vectors import Vectors, with_vectors
 from ideameter.scoring.builtin import BuiltIn
 from ideameter.scoring.codebook import READ
+
+if TYPE_CHECKING:
+    from ideameter.originality.key_ideas import KeyIdeas
 
 #: The whole text's share of an idea's vector. The rest is its gist's.
 _TEXT_SHARE = 0.2
@@ -39,15 +43,17 @@ class ItemWords:
     """What the reader needs of one item's lexicon."""
 
     def __init__(self, lexicon: Lexicon, *, correct_spelling: bool = True) -> None:
-        self.gists = Gists(lexicon)
-        speller = Speller(lexicon)
-        self.spelt = lru_cache(maxsize=1024)(speller.corrected) if correct_spelling else str
+        self.prompt, self.language, self.gists = lexicon.prompt, lexicon.language, Gists(lexicon)
+        self.spelt = Speller(lexicon).corrected if correct_spelling else str
 
 
 class IdeaReader:
     """Without `builtin` it reads as norms up to format 3 do: each text as it was written."""
 
-    def __init__(self, spec: EncoderSpec, builtin: BuiltIn | None) -> None:
+    def __init__(
+        self, spec: EncoderSpec, builtin: BuiltIn | None, language_model: EncoderSpec | None = None
+    ) -> None:
+        self._language_model = language_model
         self._takes_gists = builtin is not None
         self.network = open_network(spec, adapter=builtin.part("adapter") if builtin else None)
         tagger = builtin.part("tagger") if builtin else None
@@ -72,7 +78,10 @@ class IdeaReader:
             * np.float32(np.sqrt(share))
             for name, share in (("content", _TEXT_SHARE), ("gist", 1 - _TEXT_SHARE))
         ]
-        return with_vectors(pa.Table.from_pylist(rows, READ), np.hstack(views))
+        vectors = np.hstack(views)
+        if self._language_model:
+            vectors = self._with_key_ideas(rows, vectors, items)
+        return with_vectors(pa.Table.from_pylist(rows, READ), vectors)
 
     def vectors(self, texts: Sequence[str]) -> Vectors:
         """Return the unit vector of each normalised text as a whole."""
@@ -90,6 +99,29 @@ class IdeaReader:
             Encoded(vector, word_odds(text, found) + self._guard.bias)
             for vector, text, found in zip(vectors, texts, tokens, strict=True)
         ]
+
+    def _with_key_ideas(self, rows: list[Row], vectors: Vectors, items: Sequence[ItemWords]) -> Vectors:
+        """Give the rows the language model's phrase and rating, and return their vectors with its part added."""
+        from ideameter.originality.key_ideas import combined
+
+        states = np.zeros((len(rows), self._key_ideas.width), np.float32)
+        for item in dict.fromkeys(items):
+            places = [place for place, other in enumerate(items) if other is item]
+            found = self._key_ideas.read(
+                item.prompt, item.language, [rows[place]["content"] for place in places]
+            )
+            for place, idea in zip(places, found, strict=True):
+                rows[place] |= {"key_idea": idea.phrase, "judged": idea.rating}
+                states[place] = idea.state
+        return combined(vectors, self.vectors([normalise(row["key_idea"]) for row in rows]), states)
+
+    @cached_property
+    def _key_ideas(self) -> "KeyIdeas":
+        # Imported late, since it loads torch.
+        from ideameter.originality.key_ideas import KeyIdeas
+
+        assert self._language_model
+        return KeyIdeas(self._language_model)
 
     @staticmethod
     def _without_filler(text: str, odds: Array | None, gists: Gists) -> tuple[str, float | None]:

@@ -82,6 +82,25 @@ class ModelRecord(BaseModel):
     sha256: str
 
 
+class Equating(BaseModel, frozen=True):
+    """The line that takes predicted ratings to the scale of people's scores."""
+
+    intercept: float = 0
+    slope: float = 1
+    #: Half the width of a prediction's 90% interval. None where the model's own intervals hold.
+    margin: float | None = None
+    #: The correlation of the two, over ideas that the model was not trained on. None where there are too few.
+    r: float | None = None
+
+
+class RatingsRecord(Equating, frozen=True):
+    """The file given as `--ratings`."""
+
+    source: str
+    #: The number of the run's ideas that it scores.
+    matched: int
+
+
 class ReviewRecord(BaseModel):
     #: The number of the log's last decision that the scores take in.
     applied: int = 0
@@ -109,8 +128,11 @@ class Manifest(Stored):
     encoder: EncoderSpec
     norms: NormsRecord
     models: list[ModelRecord]
-    #: The lowest and highest rating of the originality model. None in runs up to format 3 that had none.
+    #: The lowest and highest rating that an idea can have. None in runs up to format 3 that had none.
     rating_scale: tuple[float, float] | None = None
+    ratings: RatingsRecord | None = None
+    #: The language model of `--thorough`.
+    thorough: EncoderSpec | None = None
     #: The hashes of the models that read the sheets, by role.
     read_with: dict[str, list[str]] = {}
     inputs: list[InputRecord]

@@ -115,6 +115,11 @@ RATED_IDEAS = pa.schema(
     ]
 )
 RATED_SOURCE = _column("rated_source", _TEXT, "Where the rating comes from: built-in, model or human.")
+TRAINED_ON = _column(
+    "trained_on",
+    pa.bool_(),
+    "True where your model was trained on the idea. A check on such ideas flatters it.",
+)
 
 IDEAS = pa.schema(
     [
@@ -149,6 +154,7 @@ IDEAS = pa.schema(
         ),
         *RATED_IDEAS,
         RATED_SOURCE,
+        TRAINED_ON,
     ]
 )
 

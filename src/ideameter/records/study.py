@@ -149,6 +149,8 @@ class Encoder(Section):
     """A commit, tag or branch of that model."""
     precision: Precision | None = None
     """int8 or float32. By default int8 for the default model, whose accuracy in it is measured, else float32."""
+    language_model: str | None = None
+    """The language model of `--thorough`: a Hugging Face model name, or a local folder. By default SmolLM3-3B."""
 
 
 class Reporting(Section):
@@ -198,8 +200,9 @@ class Study(Section):
             cause = " ".join(str(error).replace('in "<byte string>", ', "at ").split())
             raise InputError(f"{file}: not valid YAML ({cause}). Correct it and save it as UTF-8.") from error
         study = cls._validated(content or {}, str(file))
-        if folder := _folder_beside(file, study.encoder.model):
-            study = study.model_copy(update={"encoder": Encoder(model=folder)})
+        for key in ("model", "language_model"):
+            if folder := _folder_beside(file, getattr(study.encoder, key)):
+                study = study.model_copy(update={"encoder": study.encoder.model_copy(update={key: folder})})
         for key in ("encoder", "language_model"):
             if folder := _folder_beside(file, getattr(study.training, key)):
                 training = study.training.model_copy(update={key: folder})

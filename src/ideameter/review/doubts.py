@@ -9,6 +9,8 @@ from ideameter.report.ordering import sort_rows
 
 #: The share of predicted ratings whose intervals count as wide.
 _WIDE = 0.02
+#: The built-in model gives one width, but for its rounding.
+_ROUNDING = 1e-3
 _UNREAD, _UNKNOWN_DRAWING, _MISREAD, _FLAGGED, _UNSURE, SURE = range(6)
 
 
@@ -19,7 +21,7 @@ def by_doubt(ideas: pa.Table) -> pa.Table:
     wide = np.zeros(len(ideas), bool)
     if "rated_low" in ideas.column_names and ideas["rated_low"].null_count < len(ideas):
         widths = pc.subtract(ideas["rated_high"], ideas["rated_low"]).to_numpy()
-        wide = ~flagged & (widths > np.nanquantile(widths, 1 - _WIDE) + 1e-6)
+        wide = ~flagged & (widths > np.nanquantile(widths, 1 - _WIDE) + _ROUNDING)
         reasons = pc.if_else(
             wide, "its predicted rating has one of the widest intervals", ideas["review_reason"]
         )

@@ -11,12 +11,14 @@ from ideameter.records import schemas
 from ideameter.records.students import Row, student_key
 from ideameter.records.text import digest, normalise
 from ideameter.review.decisions import Verdict
+from ideameter.runs.given_ratings import HUMAN_RATING
 from ideameter.scoring.codebook import as_read
 from ideameter.scoring.ideas import DUPLICATE, PREPARED, text_outcome
 
 _REJECTED = {"status": "invalid", "reason": "rejected in review", "review_reason": None}
 _DUPLICATE = {"status": "duplicate", "reason": DUPLICATE, "review_reason": None}
 _COUNTS = {"status": "ok", "reason": None, "review_reason": None}
+_UNRATED = dict.fromkeys([*schemas.RATED_IDEAS.names, "rated_source", "trained_on", HUMAN_RATING.name])
 _RATED_BY_HAND = {"rated_low": None, "rated_high": None, "rated_note": None, "rated_source": "human"}
 
 
@@ -41,7 +43,7 @@ def with_verdicts(
         vectors = pa.chunked_array([*vectors.chunks, *found["vector"].cast(vectors.type).chunks])
     for row in rows:
         if row["status"] != "ok":
-            row |= dict.fromkeys([*schemas.RATED_IDEAS.names, schemas.RATED_SOURCE.name])
+            row |= _UNRATED
         elif (verdict := verdicts.get(row["idea_id"])) and verdict.score is not None:
             row |= _RATED_BY_HAND | {"rated_originality": verdict.score}
     place = schema.get_field_index("vector")
@@ -100,7 +102,7 @@ def _corrected(idea: Row, line: str, drawn: bool | None) -> Row:
     text = unicodedata.normalize("NFC", line)
     own = idea | text_outcome(text, idea["prompt"] or idea["item"])
     own |= {"text": text, "normalised": normalise(text), "review_reason": None, "vector": None}
-    own |= dict.fromkeys([*schemas.RATED_IDEAS.names, schemas.RATED_SOURCE.name])
+    own |= _UNRATED
     if drawn is not None and idea["modality"] != "typed":
         own["modality"] = "drawn" if drawn else "written"
         if not drawn and idea["modality"] == "drawn":

@@ -34,6 +34,7 @@ from ideameter.scoring.codebook import Codebook, Concept, file_name, stored_lexi
 from ideameter.scoring.ideas import most_common
 from ideameter.scoring.norming import Tally
 from ideameter.scoring.norms import CODEBOOKS, Norms
+from ideameter.scoring.rated import RatedBy
 from ideameter.scoring.sample import Sample
 
 ENCODED = "stages/encode"
@@ -101,7 +102,7 @@ class Rescoring:
         counting = Counting(
             self._draft.work / "assigned",
             self._draft.files,
-            self._rater,
+            RatedBy(self._rater, self._run.manifest.ratings),
             sheets="page" in columns,
             reviewed=bool(self._outcome.decisions),
         )
@@ -213,7 +214,7 @@ class Rescoring:
                 "counts": old.counts.model_copy(update=score_counts(tally)),
                 "review": ReviewRecord(**old.review.model_dump() | {"decisions": decisions}),
                 "notes": notes,
-                "rating_scale": RATING_SCALE if self._rater == BUILT_IN else old.rating_scale,
+                "rating_scale": old.rating_scale or (RATING_SCALE if self._rater == BUILT_IN else None),
             }
         )
 
@@ -228,7 +229,13 @@ class Rescoring:
         )
         codebooks = filter(None, (unmerged_codebook(self._run, key) for key in self._old.items))
         return IdeaEncoder(
-            card.encoder, models, card.classified, self._settings, self._builtin, stored_lexicons(codebooks)
+            card.encoder,
+            models,
+            card.classified,
+            self._settings,
+            self._builtin,
+            stored_lexicons(codebooks),
+            card.language_model,
         )
 
 

@@ -35,15 +35,16 @@ class Words:
                 row |= {"text": most_common(others), "mentions": min(row["mentions"], len(others))}
             elif row["normalised"] in self.texts:
                 self.removed["examples"] += 1
-                contents.append(row["content"])
+                contents += filter(None, (row["content"], row["key_idea"]))
                 continue
             rows.append(row)
             kept.append(place)
         labelled = sorted((row for row in rows if row["concept"]), key=lambda row: -row["mentions"])
         remaining = self.remaining(codebook)
-        spellings = self._spellings - {shortened(row["text"]) for row in rows}
+        in_use = {shortened(row[column] or "") for row in rows for column in ("text", "key_idea")}
+        spellings = {*self._spellings, *contents} - in_use
         given = "\n".join([*self.texts, *contents])
-        left = "\n".join([remaining, *(row["content"] for row in rows)])
+        left = "\n".join([remaining, *(f"{row['content']}\n{row['key_idea'] or ''}" for row in rows)])
 
         def is_theirs_alone(phrase: str) -> bool:
             return _holds(given, phrase) and not _holds(left, phrase)

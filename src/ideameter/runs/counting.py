@@ -15,6 +15,7 @@ from ideameter.scoring import norming
 from ideameter.scoring.assignment import ASSIGNED
 from ideameter.scoring.norming import Tally
 from ideameter.scoring.norms import Norms
+from ideameter.scoring.rated import RatedBy
 from ideameter.scoring.scores import Scores, score_students
 
 Step = Callable[[int], Tally]
@@ -25,8 +26,7 @@ class Counting:
     #: The folder of assigned ideas, and that of the outputs.
     assigned: Location
     folder: Location
-    #: Whose ratings the ideas have, as norms name a rater.
-    rater: str
+    rated_by: RatedBy
     #: The further columns that the ideas have.
     sheets: bool
     reviewed: bool = False
@@ -60,6 +60,7 @@ class Counting:
         )
         tally.update(("no rated_z", row["no_rated_z"]) for row in scores.items if row["no_rated_z"])
         tally["provisional",] = sum(row["provisional"] for row in scores.items)
+        tally["human",] = sum(row.get("human_rating") is not None for row in scores.ideas)
         tally["flagged",] = sum(row["n_flagged"] for row in scores.students)
         tally["novel",] = sum(bool(row["novel"]) for row in scores.ideas)
         return tally
@@ -71,7 +72,9 @@ class Counting:
         return norming.count_composites(self._scores(norms, shard), norms.card.rank_decimals)
 
     def _scores(self, norms: Norms, shard: int) -> Scores:
-        return score_students((self.assigned / part_name(shard)).read_table().to_pylist(), norms, self.rater)
+        return score_students(
+            (self.assigned / part_name(shard)).read_table().to_pylist(), norms, self.rated_by
+        )
 
     def _write(self, output: str, shard: int, rows: list[Row]) -> None:
         schema = schemas.output_schema(output, sheets=self.sheets, reviewed=self.reviewed)

@@ -22,10 +22,11 @@ from ideameter.records.study import Scoring
 from ideameter.records.text import normalise
 from ideameter.records.vectors import Vectors, vectors_of, with_vectors
 from ideameter.runs.folder import RunFolder, part_name
+from ideameter.runs.given_ratings import HUMAN_RATING
 from ideameter.runs.isolation import CRASHED, encode_in_isolation
 from ideameter.runs.models import Models
 from ideameter.runs.plan import Plan
-from ideameter.runs.stages import OTHER_TEXTS, count_prepared
+from ideameter.runs.stages import OTHER_TEXTS, RATED_TEXTS, count_prepared
 from ideameter.scoring.builtin import BuiltIn
 from ideameter.scoring.catalogue import Catalogue, CodebookKey
 from ideameter.scoring.categories import CLASSIFIED
@@ -55,12 +56,14 @@ class IdeaEncoder:
     #: Norms up to format 3 have neither.
     builtin: BuiltIn | None
     lexicons: dict[CodebookKey, Lexicon]
+    language_model: EncoderSpec | None = None
 
     @property
     def model_bytes(self) -> int:
         """About what a worker needs to hold the models."""
         models = filter(None, (self.models.originality, self.models.categories))
         weights = hub.weight_bytes(self.spec) + sum(model.weight_bytes for model in models)
+        weights += hub.weight_bytes(self.language_model) if self.language_model else 0
         return _LIBRARY_BYTES + round(1.5 * weights)
 
     def read(self, ideas: Sequence[Row]) -> pa.Table:
@@ -79,7 +82,11 @@ class IdeaEncoder:
         vectors[ok] = vectors_of(read)
         ideas = _with_columns(ideas, ok, read.select(READ.names), READ)
         if self.scorer:
-            rated = self.scorer.predict(pa.concat_tables(map(_in_one_spelling, cohorts)).filter(ok))
+            spelt = pa.concat_tables(map(_in_one_spelling, cohorts)).filter(ok)
+            rated = self.scorer.predict(spelt)
+            rated = rated.append_column(
+                schemas.TRAINED_ON, pa.array(self.scorer.trained_on(spelt), pa.bool_())
+            )
             rated = rated.append_column(schemas.RATED_SOURCE, pa.repeat("model", len(rated)))
             ideas = _with_columns(ideas, ok, rated, rated.schema)
         if self._classifier:
@@ -119,7 +126,7 @@ class IdeaEncoder:
     def _reader(self) -> "IdeaReader":
         from ideameter.originality.reader import IdeaReader
 
-        return IdeaReader(self.spec, self.builtin)
+        return IdeaReader(self.spec, self.builtin, self.language_model)
 
     @cached_property
     def scorer(self) -> "RatedScorer | None":
@@ -139,15 +146,21 @@ class IdeaEncoder:
 
 
 class Encoding:
-    """A job for each shard, and a last one for prompts and written examples."""
+    """A job for each shard, and a last one for prompts, written examples and the ideas that people rated."""
 
     def __init__(self, plan: Plan, lexicons: dict[CodebookKey, Lexicon]) -> None:
         self._plan = plan
         self._store = RunFolder(plan.folder, plan.run_id)
         self.encoder = IdeaEncoder(
-            plan.encoder, plan.models, plan.classified, plan.study.scoring, plan.builtin, lexicons
+            plan.encoder,
+            plan.models,
+            plan.classified,
+            plan.study.scoring,
+            plan.builtin,
+            lexicons,
+            plan.language_model,
         )
-        self.jobs = plan.shards + (0 if plan.given_norms else 1)
+        self.jobs = plan.shards + (0 if plan.given_norms and not plan.ratings else 1)
         self._has_checked_models = False
         # An interruption by the user must not count against the shard that it struck.
         self._call = secrets.token_hex(4)
@@ -155,17 +168,25 @@ class Encoding:
     def __call__(self, job: int) -> Tally:
         """Counts the ideas as they now stand."""
         if job == self._plan.shards:
-            (self._store.stage("encode") / OTHER_TEXTS).write_table(self._other_texts())
+            if not self._plan.given_norms:
+                (self._store.stage("encode") / OTHER_TEXTS).write_table(self._other_texts())
+            if ratings := self._plan.ratings:
+                rated = self._with_peoples_scores(self.encoder.encode(ratings.as_prepared()))
+                (self._store.stage("equate") / RATED_TEXTS).write_table(rated)
             return Counter()
         ideas = self._encoded((self._store.stage("ingest") / part_name(job)).read_table(), job)
         if not self._has_checked_models:
             for model in filter(None, self._plan.models):
                 model.require_unchanged()
             self._has_checked_models = True
-        (self._store.stage("encode") / part_name(job)).write_table(ideas)
+        (self._store.stage("encode") / part_name(job)).write_table(self._with_peoples_scores(ideas))
         tally = count_prepared(ideas, self._plan.study.scoring)
         tally["crashed",] = ideas["reason"].to_pylist().count(CRASHED)
         return tally
+
+    def _with_peoples_scores(self, ideas: pa.Table) -> pa.Table:
+        ratings = self._plan.ratings
+        return ideas.append_column(HUMAN_RATING, ratings.scores_of(ideas)) if ratings else ideas
 
     def _encoded(self, ideas: pa.Table, job: int) -> pa.Table:
         with (self._store.stage("attempts") / f"{job}.{self._call}").counting_deaths() as deaths:

@@ -16,7 +16,7 @@ from ideameter.tables.files import READING_CARD
 SHEETS, IMAGES = "sheets", "images"
 _STAGES = "stages"
 #: The encode stage outlives the run, so that nothing later has to encode again.
-_PASSING_STAGES = ("spread", "ingest", "lexicon", "assign", "attempts", "markers")
+_PASSING_STAGES = ("spread", "ingest", "lexicon", "equate", "assign", "attempts", "markers")
 
 
 def part_name(shard: int) -> str:

@@ -20,6 +20,7 @@ from ideameter.scoring.builtin import BuiltIn
 from ideameter.scoring.codebook import Codebook, stored_lexicons
 from ideameter.scoring.ideas import prepare_ideas
 from ideameter.scoring.norms import CODEBOOKS, Norms, NormsCard
+from ideameter.scoring.rated import RatedBy
 from ideameter.scoring.scores import score_students
 from ideameter.tables.given import read_given
 
@@ -40,7 +41,9 @@ class OnlineScorer:
             if norms
             else BuiltIn.packaged(default_encoder=hub.is_default(card.encoder))
         )
-        self.encoder = IdeaEncoder(card.encoder, self.models, card.classified, card.scoring, builtin, {})
+        self.encoder = IdeaEncoder(
+            card.encoder, self.models, card.classified, card.scoring, builtin, {}, card.language_model
+        )
         self.versions: Row = {
             "ideameter": __version__,
             "norms": self.norms.id if norms else None,
@@ -88,7 +91,7 @@ class OnlineScorer:
                 if key
                 else []
             )
-        scores = score_students(ideas, self.norms, self.models.rater)
+        scores = score_students(ideas, self.norms, RatedBy(self.models.rater))
         outputs = {"ideas": scores.ideas, "item_scores": scores.items, "student_scores": scores.students}
         return {
             output: [{name: row.get(name) for name in COLUMNS[output]} for row in rows]

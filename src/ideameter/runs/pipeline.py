@@ -5,6 +5,7 @@ import time
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 from functools import partial
 from typing import Protocol
 
@@ -25,6 +26,7 @@ from ideameter.scoring.catalogue import CodebookKey
 from ideameter.scoring.codebook import Codebook, stored_lexicons
 from ideameter.scoring.norming import Tally
 from ideameter.scoring.norms import CATEGORY_MODEL, CODEBOOKS, CategoryNorms, Norms, NormsCard
+from ideameter.scoring.rated import RatedBy
 
 log = logging.getLogger(__name__)
 
@@ -64,7 +66,9 @@ class Pipeline:
         with self._stage("score", f"Scoring {tally['students',]:,} students"):
             tally += self._map("score", partial(stages.counting.score, norms), plan.shards)
         with self._stage("publish", "Writing the workbook and report"):
-            run = Run(plan.folder, describe_run(plan, norms, tally, created))
+            run = Run(
+                plan.folder, describe_run(plan, norms, tally, created, stages.counting.rated_by.equating)
+            )
             self._map("publish", partial(_write, self._writers, run), len(self._writers))
         run.manifest.timings = self._timings
         self._store.finish(run.manifest)
@@ -119,6 +123,7 @@ class Pipeline:
                 rank_decimals=norming.rank_decimals(students),
                 items=norming.item_norms(counts, {key: plan.prompts[key] for key in keys}),
                 rater=plan.models.rater,
+                language_model=plan.language_model,
             )
             concepts = {key: Codebook.load(stages.codebooks, key).concepts.values() for key in keys}
             norms = Norms(card, norming.concept_table(counts, concepts, settings))
@@ -135,7 +140,13 @@ class Pipeline:
         return CategoryNorms(record=model.record, items=self._plan.classified)
 
     def _assign(self, keys: list[CodebookKey]) -> Tally:
-        with self._stage("assign", "Assigning ideas to concepts"):
+        with self._stage("assign", "Assigning ideas to concepts, and rating them"):
+            if self._plan.ratings:
+                stages = self._stages
+                self._map("equate", partial(stages.equate, keys), 1)
+                stages.counting = replace(
+                    stages.counting, rated_by=RatedBy(self._plan.models.rater, stages.equating())
+                )
             return self._map("assign", partial(self._stages.assign, keys), self._plan.shards)
 
     def _map(self, name: str, step: Step, jobs: int, *, model_bytes: int = 0) -> Tally:

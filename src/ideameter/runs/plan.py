@@ -19,6 +19,8 @@ from ideameter.tables.cells import listed
 
 # Small shards keep all workers of a laptop busy; large cohorts get larger ones, and so fewer files.
 _SMALL_SHARD, _LARGE_SHARD, _ENOUGH_SHARDS = 1200, 20_000, 128
+# A language model takes minutes for this many responses, which is what an interruption then costs.
+_SLOW_SHARD = 200
 
 
 @dataclass(frozen=True)
@@ -36,7 +38,10 @@ class Plan(Request):
     def shards(self) -> int:
         """It depends on the input alone, so the cluster's size cannot change a score."""
         responses = self.survey.responses
-        return min(math.ceil(responses / _SMALL_SHARD), max(_ENOUGH_SHARDS, responses // _LARGE_SHARD))
+        return min(
+            math.ceil(responses / (_SLOW_SHARD if self.language_model else _SMALL_SHARD)),
+            max(_ENOUGH_SHARDS, responses // _LARGE_SHARD),
+        )
 
 
 def make_plan(request: Request) -> Plan:

@@ -8,7 +8,7 @@ from typing import Any
 
 from ideameter import __version__
 from ideameter.originality.card import ModelCard
-from ideameter.records.manifest import Counts, Manifest, NormsRecord
+from ideameter.records.manifest import Counts, Equating, Manifest, NormsRecord, RatingsRecord
 from ideameter.records.schemas import PAGE_FAULTS, STATUSES
 from ideameter.runs.plan import Plan
 from ideameter.scoring import provisional
@@ -27,10 +27,9 @@ _REMEDIES = {
 }
 
 
-def describe_run(plan: Plan, norms: Norms, tally: Tally, created: str) -> Manifest:
+def describe_run(plan: Plan, norms: Norms, tally: Tally, created: str, equating: Equating | None) -> Manifest:
     """The manifest, without timings, from the counts of all stages."""
     places = {(found.item, found.language or ""): found.place for found in plan.survey.sightings}
-    rater = plan.models.originality
     return Manifest(
         run_id=plan.run_id,
         created=created,
@@ -46,7 +45,11 @@ def describe_run(plan: Plan, norms: Norms, tally: Tally, created: str) -> Manife
             classified=sorted(plan.classified),
         ),
         models=plan.models.records,
-        rating_scale=ModelCard.load(rater.folder).data.score_range if rater else RATING_SCALE,
+        rating_scale=_rating_scale(plan),
+        ratings=plan.ratings
+        and equating
+        and RatingsRecord(**dict(equating), source=plan.ratings.source, matched=tally["human",]),
+        thorough=plan.language_model,
         read_with=_read_with(tally),
         inputs=plan.survey.inputs,
         scans=plan.scans,
@@ -57,10 +60,27 @@ def describe_run(plan: Plan, norms: Norms, tally: Tally, created: str) -> Manife
             *_page_notes(tally),
             *_crash_notes(tally),
             *_codebook_notes(tally),
+            *_ratings_notes(plan, tally),
             *score_notes(tally, places),
         ],
         timings={},
     )
+
+
+def _rating_scale(plan: Plan) -> tuple[float, float]:
+    if plan.ratings:
+        scores = [idea["score"] for idea in plan.ratings.ideas]
+        return min(scores), max(scores)
+    model = plan.models.originality
+    return ModelCard.load(model.folder).data.score_range if model else RATING_SCALE
+
+
+def _ratings_notes(plan: Plan, tally: Tally) -> Iterator[str]:
+    if plan.ratings and not tally["human",]:
+        yield (
+            f"{plan.ratings.source}: none of its ideas is in this cohort, so every rating is predicted. Ideas are "
+            "matched by their item's name or prompt, and by their text."
+        )
 
 
 def _counts(plan: Plan, tally: Tally) -> Counts:

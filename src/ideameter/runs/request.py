@@ -10,6 +10,7 @@ from ideameter.records.manifest import EncoderSpec, ScanRecord
 from ideameter.records.storage import Location, Place
 from ideameter.records.study import Encoder, Study
 from ideameter.records.text import digest
+from ideameter.runs.given_ratings import GivenRatings
 from ideameter.runs.models import Models, open_models, under_norms
 from ideameter.scoring.authored import Entry
 from ideameter.scoring.builtin import BuiltIn
@@ -43,6 +44,9 @@ class Request:
     #: The name and entries of the file given as `--codebook`.
     codebook: tuple[str, dict[CodebookKey, list[Entry]]] | None
     models: Models
+    ratings: GivenRatings | None
+    #: That of `--thorough`, or of norms that were made with it.
+    language_model: EncoderSpec | None
     notes: list[str]
 
 
@@ -54,6 +58,8 @@ def make_request(
     norms: Place | None = None,
     codebook: Place | None = None,
     models: Sequence[Place] = (),
+    ratings: Place | None = None,
+    thorough: bool = False,
 ) -> Request:
     if norms and codebook:
         raise InputError(
@@ -72,15 +78,22 @@ def make_request(
         given = Norms.load(folder)
         encoder, norms_id, used = given.card.encoder, given.id, under_norms(used, given, folder)
         hub.model_folder(encoder)
-        builtin = BuiltIn.of_norms(folder)
+        builtin, language_model = BuiltIn.of_norms(folder), given.card.language_model
+        if thorough and not language_model:
+            raise InputError(
+                f"{folder}: these norms were made without --thorough, so its concepts and ratings would not be on "
+                "their scale. Leave it out, or score the reference cohort again with it."
+            )
         notes += _overruled(study, given)
         applied = Encoder(model=encoder.model, revision=encoder.revision, precision=encoder.precision)
         study = study.model_copy(update={"scoring": given.card.scoring, "encoder": applied})
     else:
         encoder = hub.for_new_norms(study.encoder)
         builtin = BuiltIn.packaged(default_encoder=hub.is_default(encoder))
+        language_model = _language_model(study) if thorough else None
     # A study's file that is missing is named when the scans are read.
     beside = [file for file in map(Location.of, study.files() if scans else []) if file.exists()]
+    rated = GivenRatings.read(ratings, study) if ratings else None
     records = [ScanRecord(source=name, sha256=scan_hash(file)) for name, file in source_names(scans).items()]
     hashes = {file.source: file.location.sha256() for file in files}
     run_id = digest(
@@ -91,6 +104,8 @@ def make_request(
         study.model_dump(mode="json", exclude={"training", "predict"}),
         encoder.model_dump(),
         builtin and builtin.sha256,
+        language_model and language_model.model_dump(),
+        rated and rated.ideas,
         norms_id,
         written and sorted(written[1].items()),
         [record.sha256 for record in used.records],
@@ -109,8 +124,17 @@ def make_request(
         norms_id=norms_id,
         codebook=written,
         models=used,
+        ratings=rated,
+        language_model=language_model,
         notes=notes,
     )
+
+
+def _language_model(study: Study) -> EncoderSpec:
+    # Imported late, since it loads torch.
+    from ideameter.originality.key_ideas import DEFAULT_LANGUAGE_MODEL
+
+    return hub.resolve(study.encoder.language_model or DEFAULT_LANGUAGE_MODEL)
 
 
 def _overruled(study: Study, norms: Norms) -> list[str]:

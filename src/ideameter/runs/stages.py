@@ -14,6 +14,7 @@ from ideameter.lexicon.gist import with_frames
 from ideameter.lexicon.lexicon import Lexicon
 from ideameter.records import schemas
 from ideameter.records.errors import InputError
+from ideameter.records.manifest import Equating
 from ideameter.records.storage import Location
 from ideameter.records.students import student_hash, student_key
 from ideameter.records.study import Scoring
@@ -31,15 +32,19 @@ from ideameter.scoring.calibration import size_bonus
 from ideameter.scoring.catalogue import Catalogue, CodebookKey, own_key
 from ideameter.scoring.categories import with_usual_categories
 from ideameter.scoring.codebook import Codebook
+from ideameter.scoring.equating import equate
 from ideameter.scoring.ideas import NO_SHEET, NOT_ANSWERED, prepare_ideas
 from ideameter.scoring.learning import learn_concepts
 from ideameter.scoring.norming import Tally
 from ideameter.scoring.norms import CODEBOOKS
 from ideameter.scoring.provisional import in_norms
+from ideameter.scoring.rated import RatedBy
 from ideameter.scoring.sample import Sample
 
 #: In the encode stage: each codebook's prompt and written examples, as they were read.
 OTHER_TEXTS = "other-texts.parquet"
+#: In the equate stage: the encoded ideas of the file given as `--ratings`.
+RATED_TEXTS = "rated-texts.parquet"
 
 
 class Stages:
@@ -49,7 +54,7 @@ class Stages:
         self.spreading = Spreading(self.store.stage("spread"), plan.shards)
         self.codebooks = plan.folder / "norms" / CODEBOOKS
         self.counting = Counting(
-            self.store.stage("assign"), plan.folder, plan.models.rater, bool(plan.survey.on_paper)
+            self.store.stage("assign"), plan.folder, RatedBy(plan.models.rater), bool(plan.survey.on_paper)
         )
 
     def spread(self, file: int) -> Tally:
@@ -107,12 +112,28 @@ class Stages:
         return Counter({("concepts added",): len(complete.concepts) - len(codebook.concepts)})
 
     def assign(self, keys: list[CodebookKey], shard: int) -> Tally:
-        plan = self.plan
-        assigner = _assigner(self.codebooks, plan.run_id, tuple(keys), plan.study.scoring, plan.builtin)
+        assigner = self._assigner(keys)
         ideas = (self.store.stage("encode") / part_name(shard)).read_table()
         rows = assigner.assign(ideas)
         self.counting.store(shard, rows, ideas.schema)
         return norming.count_concepts(rows, assigner.catalogue)
+
+    def equate(self, keys: list[CodebookKey], job: int) -> Tally:
+        """Compare people's scores with predictions for the rated file's ideas, which no student can move."""
+        ideas = (self.store.stage("equate") / RATED_TEXTS).read_table()
+        self._equating_file.write_json(equate(self._assigner(keys).match(ideas)).model_dump())
+        return Counter()
+
+    def equating(self) -> Equating:
+        return Equating.model_validate(self._equating_file.read_json())
+
+    @property
+    def _equating_file(self) -> Location:
+        return self.store.stage("equate") / "equating.json"
+
+    def _assigner(self, keys: list[CodebookKey]) -> Assigner:
+        plan = self.plan
+        return _assigner(self.codebooks, plan.run_id, tuple(keys), plan.study.scoring, plan.builtin)
 
     def _shards(self, stage: str) -> list[Location]:
         return [self.store.stage(stage) / part_name(shard) for shard in range(self.plan.shards)]

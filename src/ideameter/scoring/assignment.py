@@ -77,7 +77,7 @@ class Assigner:
                 responses[student_key(row), row["item"]].append(index)
         for response, indices in responses.items():
             novel = [rows[index] for index in indices]
-            firsts = self._alike([row["gist"] for row in novel], vectors[indices], codebook)
+            firsts = self._alike(novel, vectors[indices], codebook)
             for row, first in zip(novel, firsts, strict=True):
                 row |= {
                     "novel": True,
@@ -86,12 +86,13 @@ class Assigner:
                     "category": novel[first]["category"],
                 }
 
-    def _alike(self, gists: list[str], vectors: Vectors, codebook: Codebook | None) -> list[int]:
+    def _alike(self, ideas: list[Row], vectors: Vectors, codebook: Codebook | None) -> list[int]:
+        gists = [idea["gist"] for idea in ideas]
         if len(gists) == 1:
             return [0]
         if codebook:
             return merge_own(gists, vectors, codebook.threshold, codebook.space)
-        threshold = self._settings.concept_similarity or cut_for(gists)
+        threshold = self._settings.concept_similarity or cut_for(ideas)
         return merge_own(gists, vectors, threshold, IdeaSpace(gists, vectors, self._wording))
 
 

@@ -28,6 +28,9 @@ READ = pa.schema(
         # The mean log odds that the gist's words are filler, and whether any filler was taken out.
         ("noise", pa.float64()),
         ("filler", pa.bool_()),
+        # With --thorough: a language model's phrase for the idea, and its rating.
+        ("key_idea", pa.string()),
+        ("judged", pa.float64()),
     ]
 )
 
@@ -191,7 +194,9 @@ def as_read(stored: pa.Table) -> pa.Table:
     if "gist" in stored.column_names:
         return stored
     for column in READ:
-        values = stored["normalised"] if column.type == pa.string() else pa.nulls(len(stored), column.type)
+        values = (
+            stored["normalised"] if column.name in ("content", "gist") else pa.nulls(len(stored), column.type)
+        )
         stored = stored.add_column(stored.column_names.index("vector"), column, values)
     return stored
 

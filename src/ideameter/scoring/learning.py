@@ -8,10 +8,11 @@ from scipy import sparse
 
 from ideameter.lexicon.lexicon import Lexicon
 from ideameter.records.study import Scoring
-from ideameter.records.text import digest
+from ideameter.records.text import digest, normalise
 from ideameter.records.vectors import vectors_of, with_vectors
 from ideameter.scoring.clustering import Labels
 from ideameter.scoring.codebook import EXAMPLES
+from ideameter.scoring.ideas import most_common
 from ideameter.scoring.naming import OTHER, category_names, concept_name, made_unique
 from ideameter.scoring.sample import Sample
 
@@ -31,7 +32,8 @@ def learn_concepts(sample: Sample, settings: Scoring) -> pa.Table:
     category_of = _settled(sample, concept_of, tree.cut_into(wanted)[first_leaf])
 
     names = [
-        concept_name(
+        most_common([rows[index]["key_idea"] or None for index in np.repeat(group, mentions[group])])
+        or concept_name(
             [rows[index]["text"] for index in group],
             np.average(sample.similarity[np.ix_(group, group)], 0, mentions[group]).round(4).tolist(),
         )
@@ -42,9 +44,10 @@ def learn_concepts(sample: Sample, settings: Scoring) -> pa.Table:
         for index in group:
             rows[index] |= {"group": concept_id, "concept_id": concept_id, "concept": name}
 
+    wordings = [normalise(row["key_idea"] or row["content"]) for row in rows]
     categories = _members(category_of, mentions)
     headings = category_names(
-        [[rows[index]["content"] for index in np.repeat(group, mentions[group])] for group in categories],
+        [[wordings[index] for index in np.repeat(group, mentions[group])] for group in categories],
         [
             [
                 name

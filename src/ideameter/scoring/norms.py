@@ -81,6 +81,8 @@ class NormsCard(Stored):
     totals: dict[str, TotalNorms] = {}
     #: Whose ratings the rated scales are of: "built-in" or a model's hash. Left out of the id where there are none.
     rater: str | None = Field(None, exclude_if=lambda rater: rater is None)
+    #: That of `--thorough`, with which all ideas are read under these norms.
+    language_model: EncoderSpec | None = Field(None, exclude_if=lambda spec: spec is None)
     #: The SHA-256 of every other file in the folder.
     files: dict[str, str] = {}
 

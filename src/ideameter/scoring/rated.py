@@ -1,5 +1,8 @@
 """From ideas' ratings to a student's `rated_z` and `rated_percentile`."""
 
+from typing import NamedTuple
+
+from ideameter.records.manifest import Equating
 from ideameter.records.schemas import FILLER_NOTE
 from ideameter.records.students import Row
 from ideameter.scoring.catalogue import CodebookKey, stated_or_only
@@ -7,7 +10,7 @@ from ideameter.scoring.formulae import mean
 from ideameter.scoring.ideas import most_common
 from ideameter.scoring.norms import Norms
 
-#: `rated_mean` as it is standardised: rounded, so that a cohort's histogram stays small.
+#: `rated_mean` as it is standardised: on the rater's own scale, and rounded to keep a cohort's histogram small.
 RATED = "rated"
 #: The fewest students whose mean and SD make a scale of rated originality.
 FEWEST_RATED = 5
@@ -21,16 +24,26 @@ _OTHER_RATER = (
 _TOO_FEW = f"no rated_z, since it takes {FEWEST_RATED} students with different ratings for an item and form"
 
 
-def item_ratings(counted: list[Row], key: CodebookKey | None, norms: Norms, rater: str) -> Row:
-    """Return a response's rated scores, from its ideas that count. `rater` is named as in the norms."""
+class RatedBy(NamedTuple):
+    """Where a run's ratings come from."""
+
+    #: "built-in" or a model's hash, as in the norms.
+    rater: str
+    #: None where the run has no scores from people.
+    equating: Equating | None = None
+
+
+def item_ratings(counted: list[Row], key: CodebookKey | None, norms: Norms, rated_by: RatedBy) -> Row:
+    """Return a response's rated scores, from its ideas that count."""
     best_first = sorted((idea["rated_originality"] for idea in counted), reverse=True)
     row: Row = {"rated_mean": mean(best_first), "rated_top2": mean(best_first[:2]), "rated_z": None}
-    row[RATED] = None if row["rated_mean"] is None else round(row["rated_mean"], 3)
+    line = rated_by.equating or Equating()
+    row[RATED] = round((row["rated_mean"] - line.intercept) / line.slope, 3) if counted else None
     missing = None
     if counted and key:
         forms = norms.items[key].forms
         form = stated_or_only(counted[0]["form"] or "", forms)
-        if norms.card.rater != rater:
+        if norms.card.rater != rated_by.rater:
             missing = _OTHER_RATER if norms.card.rater else _NO_SCALE
         elif form is not None and (scale := forms[form].scales.get(RATED)):
             row["rated_z"] = scale.z(row[RATED])

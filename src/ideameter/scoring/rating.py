@@ -1,6 +1,6 @@
 """The built-in model's verdict on an idea: how original people would find it, and whether it is junk."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from functools import lru_cache
 
@@ -14,12 +14,15 @@ from ideameter.records.vectors import Vectors, with_vectors
 from ideameter.scoring.builtin import BUILT_IN, RATING_SCALE, BuiltIn
 from ideameter.scoring.codebook import EXAMPLES, Codebook
 from ideameter.scoring.features import FEATURES, Features
+from ideameter.scoring.formulae import Scale
 from ideameter.scoring.similarity import Matrix
 
 ALONE_NOTE = "rated from the text alone, since the norms hold no other answers to the item"
 
 #: The mean and SD of ratings within an item, and the rating that junk gets.
 _MEAN, _SD, _JUNK_RATING = 2.5, 0.75, 1.5
+#: The share of a language model's rating, where there is one, and the SD of predictions in SDs of ratings.
+_JUDGED_SHARE, _PREDICTED_SD = 0.3, 0.6
 _WORDS = FEATURES.index("words")
 #: The mean of log(1 + words) in items with the shortest and the longest answers.
 _TERSE, _WORDY = 1.3, 2.4
@@ -31,6 +34,7 @@ class Rater:
     def __init__(self, builtin: BuiltIn, codebook: Codebook) -> None:
         self._features = Features(codebook, builtin.part("features"))
         self._rating, self._junk = builtin.part("rating"), builtin.part("junk")
+        self._judged = Scale.of(Counter(codebook.examples["judged"].drop_null().to_pylist()))
 
     def rate(self, rows: Sequence[Row], vectors: Vectors) -> None:
         """Give each read idea its chance of being `junk` and, unless it has one, its rating."""
@@ -38,6 +42,9 @@ class Rater:
         inputs = junk_inputs(self._features, measured) @ self._junk["hidden"] + self._junk["hidden_bias"]
         junk = expit(np.maximum(inputs, 0) @ self._junk["slopes"] + self._junk["bias"])
         z = rating_inputs(self._features, measured) @ self._rating["slopes"]
+        if self._judged:
+            judged = (np.array([row["judged"] for row in rows]) - self._judged.mean) / self._judged.sd
+            z = (1 - _JUDGED_SHARE) * z + _JUDGED_SHARE * _PREDICTED_SD * judged.clip(-3, 3)
         # Junk is as rare as the best ideas are, and would be rated as they are.
         doubt = np.clip(2 * junk - 0.6, 0, 1)
         ratings = np.minimum(_MEAN + _SD * z, (1 - doubt) * (_MEAN + _SD * z) + doubt * _JUNK_RATING)
@@ -49,7 +56,7 @@ class Rater:
             if row["rated_originality"] is None:
                 notes = [FILLER_NOTE] * bool(row["filler"]) + [ALONE_NOTE] * (not self._features.ideas)
                 row |= {"rated_originality": rating, "rated_low": low, "rated_high": high}
-                row |= {"rated_source": BUILT_IN, "rated_note": "; ".join(notes) or None}
+                row |= {"rated_source": BUILT_IN, "trained_on": False, "rated_note": "; ".join(notes) or None}
 
 
 class Raters:

@@ -42,7 +42,7 @@ class Sample:
         numbers = {key: number for number, key in enumerate(sorted({student_key(row) for row in rows}))}
         self.student_of: Labels = np.array([numbers[student_key(rows[index])] for index in order])
         #: The similarity at which its ideas share a concept.
-        self.cut = settings.concept_similarity or cut_for([row["gist"] for row in rows])
+        self.cut = settings.concept_similarity or cut_for(rows)
 
     def codebook(self, key: CodebookKey, prompt: Vectors) -> Codebook:
         """Return a codebook of the examples, with no concepts as yet."""

@@ -9,10 +9,11 @@ from ideameter.records.schemas import SCORES, STUDENT_KEY
 from ideameter.records.students import Row, StudentKey, student_key
 from ideameter.scoring import provisional
 from ideameter.scoring.catalogue import CodebookKey, stated_or_only
+from ideameter.scoring.equating import on_peoples_scale
 from ideameter.scoring.formulae import NOVEL_RARITY, mean, standard_error
 from ideameter.scoring.ideas import most_common
 from ideameter.scoring.norms import Norms
-from ideameter.scoring.rated import item_ratings, student_ratings
+from ideameter.scoring.rated import RatedBy, item_ratings, student_ratings
 
 #: The scores that get a z-score. Only the first three enter `total`.
 STANDARDISED = (*SCORES, "originality_mean")
@@ -27,11 +28,12 @@ class Scores:
     students: list[Row]
 
 
-def score_students(ideas: list[Row], norms: Norms, rater: str) -> Scores:
-    """Score whole students' assigned ideas, which `rater` rated. A score that the norms cannot give is None."""
+def score_students(ideas: list[Row], norms: Norms, rated_by: RatedBy) -> Scores:
+    """Score whole students' assigned ideas. A score that the norms cannot give is None."""
     responses: dict[StudentKey, dict[str, list[Row]]] = defaultdict(lambda: defaultdict(list))
     for idea in ideas:
-        responses[student_key(idea)][idea["item"]].append(idea)
+        equated = on_peoples_scale(idea, rated_by.equating) if rated_by.equating else idea
+        responses[student_key(idea)][idea["item"]].append(equated)
     scores = Scores([], [], [])
     for _, items in sorted(responses.items()):
         own = []
@@ -39,7 +41,7 @@ def score_students(ideas: list[Row], norms: Norms, rater: str) -> Scores:
             key = norms.catalogue.find(response[0])
             priced = [_with_rarity(idea, key, norms) for idea in response]
             scores.ideas.extend(priced)
-            own.append(_item_score(priced, key, norms, rater))
+            own.append(_item_score(priced, key, norms, rated_by))
         scores.items.extend(own)
         scores.students.append(_student_score(own, norms))
     return scores
@@ -57,7 +59,7 @@ def _with_rarity(idea: Row, key: CodebookKey | None, norms: Norms) -> Row:
     return idea | {"share": share, "rarity": rarity}
 
 
-def _item_score(ideas: list[Row], key: CodebookKey | None, norms: Norms, rater: str) -> Row:
+def _item_score(ideas: list[Row], key: CodebookKey | None, norms: Norms, rated_by: RatedBy) -> Row:
     cause = provisional.cause(ideas)
     counted = [idea for idea in ideas if idea["status"] == "ok"]
     concepts = {idea["concept_id"]: idea for idea in counted}
@@ -74,7 +76,7 @@ def _item_score(ideas: list[Row], key: CodebookKey | None, norms: Norms, rater: 
         **dict.fromkeys(f"{name}_z" for name in STANDARDISED),
         "elaboration": mean([idea["words"] for idea in counted]),
         **item_ratings(
-            counted if cause in (None, provisional.UNREAD) else [], None if cause else key, norms, rater
+            counted if cause in (None, provisional.UNREAD) else [], None if cause else key, norms, rated_by
         ),
         "provisional": cause is not None,
         "cause": cause,

@@ -15,6 +15,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
+from ideameter.records.students import Row
 from ideameter.records.text import UNSPACED
 from ideameter.records.vectors import Vectors
 
@@ -30,6 +31,8 @@ _WORD = re.compile(f"([{UNSPACED}]+)|([^\\W{UNSPACED}]+)")
 _PRIOR_IDEAS = 5
 # The cut at two mean log lengths of gists, in letters.
 _CUT_LENGTHS, _CUTS = (2.6, 3.9), (0.36, 0.22)
+# What a language model adds to the cut.
+_KEY_IDEA_SHIFT = 0.0
 
 
 @dataclass(frozen=True)
@@ -106,12 +109,11 @@ class IdeaSpace:
         return sparse.csr_array((values[known], columns[known], starts), shape=(len(texts), unknown))
 
 
-def cut_for(gists: Sequence[str]) -> float:
-    """Return the similarity at which an item's ideas share a concept. Long paraphrases have less in common."""
-    length = np.mean(
-        [np.log1p(sum(len(run) * 3 + len(word) for run, word in _WORD.findall(gist))) for gist in gists]
-    )
-    return round(float(np.interp(length, _CUT_LENGTHS, _CUTS)), 3)
+def cut_for(ideas: Sequence[Row]) -> float:
+    """Return the similarity at which an item's read ideas share a concept. Long paraphrases have less in common."""
+    letters = [sum(3 * len(run) + len(word) for run, word in _WORD.findall(idea["gist"])) for idea in ideas]
+    shift = _KEY_IDEA_SHIFT if any(idea["key_idea"] for idea in ideas) else 0
+    return round(float(np.interp(np.log1p(letters).mean(), _CUT_LENGTHS, _CUTS)) + shift, 3)
 
 
 def _share_of(mean: Matrix, products: Matrix) -> Matrix:
