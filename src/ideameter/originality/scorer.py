@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property
-from typing import TYPE_CHECKING, Self
+from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 import pyarrow as pa
@@ -22,6 +22,7 @@ from ideameter.originality.tuned import Phrasing, Tuned
 from ideameter.records.errors import InputError, raise_if_outage
 from ideameter.records.schemas import FILLER_NOTE, RATED_IDEAS
 from ideameter.records.storage import Location, Place
+from ideameter.records.text import normalise
 from ideameter.records.vectors import Vectors
 
 if TYPE_CHECKING:
@@ -37,6 +38,7 @@ MODEL_FILES = (IDEAS_FILE, KERNEL_FILE, GUARD_FILE, NETWORK_FILE, BRIEFINGS_FILE
 
 _COLUMNS = ("item", "prompt", "text", "language")
 _CHUNK_ROWS = 4096
+_Key = tuple[Any, ...]
 
 
 class RatedScorer:
@@ -91,10 +93,13 @@ class RatedScorer:
         number, _ = self._familiarity.item(item, prompt)
         return list(self.card.data.items)[number] if number >= 0 else None
 
+    def trained_on(self, ideas: pa.Table) -> list[bool]:
+        """Return whether the model was fitted or calibrated on each row's text, for the same item."""
+        return [self._identity(key) in self._learned for key in _keys(ideas)]
+
     def predict(self, ideas: pa.Table) -> pa.Table:
         """`RATED_IDEAS` for each row's item, prompt, text and language; all null where the text is blank."""
-        given = {name: ideas[name].to_pylist() for name in _COLUMNS if name in ideas.column_names}
-        keys = list(zip(*(given.get(name, [None] * len(ideas)) for name in _COLUMNS), strict=True))
+        keys = _keys(ideas)
         # In order of length, so that each chunk's batches need little padding. A language model reads each
         # item's briefing once a chunk, so for it the items stay together.
         by_item = bool(self.card.recipe.language_model)
@@ -116,6 +121,16 @@ class RatedScorer:
         if len(self._networks) > len(texts):
             texts.append(self._phrasing.texts(training, training["reading"].to_pylist())[0])
         return calibrated(self._networks, texts)
+
+    @cached_property
+    def _learned(self) -> set[tuple[int | str, str]]:
+        return set(map(self._identity, _keys(self._ideas)))
+
+    def _identity(self, key: _Key) -> tuple[int | str, str]:
+        item, prompt, text, _ = key
+        number, _ = self._familiarity.item(item, prompt)
+        # An item that only the validation ideas have has no number.
+        return normalise(prompt or item or "") if number == UNSEEN else number, normalise(text or "")
 
     @cached_property
     def _language_model(self) -> "LanguageModel | None":
@@ -151,6 +166,12 @@ class RatedScorer:
             for match, text in zip(matches, texts, strict=True)
         ]
         return pa.table([*scaled, ["; ".join(own) or None for own in notes]], schema=RATED_IDEAS)
+
+
+def _keys(ideas: pa.Table) -> list[_Key]:
+    """Return each row's `_COLUMNS`, with None for those that the table lacks."""
+    given = {name: ideas[name].to_pylist() for name in _COLUMNS if name in ideas.column_names}
+    return list(zip(*(given.get(name, [None] * len(ideas)) for name in _COLUMNS), strict=True))
 
 
 def encode(
