@@ -1,11 +1,15 @@
 """Small simulated runs, written straight from the schemas."""
 
 import csv
+import html
 import random
+import re
 import statistics
 from collections import Counter, defaultdict
 
+import numpy as np
 import pyarrow as pa
+import safetensors.numpy
 
 from ideameter.records import schemas
 from ideameter.records.manifest import Manifest
@@ -13,6 +17,7 @@ from ideameter.records.storage import Location
 from ideameter.records.students import student_hash, student_key
 from ideameter.records.text import digest
 from ideameter.runs.run import Run
+from ideameter.scoring.builtin import WEIGHTS_FILE
 
 RAW = (*schemas.SCORES, "originality_mean")
 UNSEEN = "the model never saw this item"
@@ -51,22 +56,31 @@ def idea(student, item, text, concept=None, **columns):
     return row | {"source": "answers.csv", "group": concept and concept // 3} | columns
 
 
-def make_run(folder, ideas, *, shards=3, rated=False, normed=True, settings=None, **manifest):
+def make_run(
+    folder, ideas, *, shards=3, rated=False, normed=True, weights="adapter", settings=None, **manifest
+):
+    """`rated` gives it a user's model. The norms' built-in weights have the part `weights`, or are absent.
+
+    An idea's `held` is the cause for which its response is provisional.
+    """
     ideas = [dict(row) for row in ideas]
-    concepts = _label(ideas)
-    items = _item_scores(ideas, rated, normed)
+    concepts = _label(ideas, rated)
+    items = _item_scores(ideas, normed)
     outputs = {
-        "ideas": (ideas, schemas.IDEAS, schemas.RATED_IDEAS),
-        "item_scores": (items, schemas.ITEM_SCORES, schemas.RATED_SCORES),
-        "student_scores": (_student_scores(items), schemas.STUDENT_SCORES, schemas.RATED_SCORES),
+        "ideas": (ideas, schemas.IDEAS),
+        "item_scores": (items, schemas.ITEM_SCORES),
+        "student_scores": (_student_scores(items), schemas.STUDENT_SCORES),
     }
     folder = Location.of(folder)
-    for name, (rows, schema, extra) in outputs.items():
+    for name, (rows, schema) in outputs.items():
         for shard in range(shards):
             part = [row for row in rows if student_hash(student_key(row)) % shards == shard]
-            table = pa.Table.from_pylist(part, pa.schema([*schema, *(extra if rated else [])]))
+            table = pa.Table.from_pylist(part, schema)
             (folder / name / f"part-{shard:05}.parquet").write_table(table)
     (folder / "norms" / "concepts.parquet").write_table(pa.Table.from_pylist(concepts, schemas.CONCEPTS))
+    if weights:
+        content = safetensors.numpy.save({f"{weights}/values": np.zeros(1, np.float32)})
+        (folder / "norms" / WEIGHTS_FILE).write_bytes(content)
     students = len(outputs["student_scores"][0])
     content = {
         "run_id": digest([row["idea_id"] for row in ideas]),
@@ -103,6 +117,11 @@ def read_table(folder, name):
         return list(csv.DictReader(file))
 
 
+def text_of(folder):
+    page = (folder / "report.html").read_text(encoding="utf-8")
+    return " ".join(html.unescape(re.sub("<[^>]*>", " ", page.partition("<body>")[2])).split())
+
+
 def _grouped(rows, *columns):
     groups = defaultdict(list)
     for row in rows:
@@ -110,7 +129,7 @@ def _grouped(rows, *columns):
     return groups.values()
 
 
-def _label(ideas):
+def _label(ideas, rated):
     """As in a real run, concepts and categories are named after somebody's answer: here the first one."""
     for response in _grouped(ideas, *schemas.STUDENT_KEY, "item"):
         for position, row in enumerate(response, 1):
@@ -124,18 +143,23 @@ def _label(ideas):
     concepts = []
     for rows in _grouped(counted, "item", "language", "concept_id"):
         for row in rows:
-            row.update(concept=rows[0]["text"], share=0.5, rated_originality=row["rarity"] + 1.0)
-            row["rated_note"] = UNSEEN if row["item"] == "bike" else None
+            row.update(concept=rows[0]["text"], share=0.5, words=len(row["text"].split()) + row["rarity"])
+            row["rated_originality"] = row["rated_originality"] or row["rarity"] + 1.0
+            row["rated_source"] = row["rated_source"] or ("model" if rated else "built-in")
+            row["rated_note"] = UNSEEN if rated and row["item"] == "bike" else None
         if not rows[0]["novel"]:
             concepts.append(rows[0] | {"students": len(set(map(student_key, rows)))})
     return concepts
 
 
-def _item_scores(ideas, rated, normed):
+def _item_scores(ideas, normed):
     items = []
     for response in _grouped(ideas, *schemas.STUDENT_KEY, "item"):
         points = {row["concept_id"]: row["rarity"] for row in response if row["concept_id"]}
         average = statistics.fmean(points.values()) if points else None
+        held = response[0].get("held")
+        note = None if normed else "too few students for norms"
+        rating = None if held else _mean([row["rated_originality"] for row in response])
         items.append(
             response[0]
             | {
@@ -144,29 +168,36 @@ def _item_scores(ideas, rated, normed):
                 "originality": sum(points.values()) if normed else None,
                 "originality_mean": average if normed else None,
                 "n_flagged": 0,
-                "note": None if normed else "too few students for norms",
-                "rated_mean": average if rated else None,
-                "rated_top2": average if rated else None,
-                "rated_note": UNSEEN if response[0]["item"] == "bike" else None,
+                "note": f"provisional, and left out of norms and total, for {held}" if held else note,
+                "provisional": bool(held),
+                "elaboration": _mean([row["words"] for row in response]),
+                "rated_mean": rating,
+                "rated_top2": rating,
             }
         )
     for rows in _grouped(items, "language", "item", "form"):
         for score in RAW:
             _standardise(rows, score, f"{score}_z")
+        _standardise(rows, "rated_mean", "rated_z")
     return items
 
 
 def _student_scores(items):
     students = []
     for rows in _grouped(items, *schemas.STUDENT_KEY):
-        names = [*RAW, *(f"{score}_z" for score in RAW), "rated_mean", "rated_top2"]
-        student = rows[0] | {name: _mean([row[name] for row in rows]) for name in names}
+        names = [*RAW, *(f"{score}_z" for score in RAW), "elaboration", "rated_z", "rated_mean", "rated_top2"]
+        settled = [row for row in rows if not row["provisional"]]
+        student = rows[0] | {name: _mean([row[name] for row in settled]) for name in names}
+        student["n_provisional"] = len(rows) - len(settled)
         parts = [student[f"{score}_z"] for score in schemas.SCORES]
         student["sum"] = None if None in parts else sum(parts)
         student["rated_note"] = next((row["rated_note"] for row in rows if row["rated_note"]), None)
         students.append(student | {"n_items": len(rows), "n_items_in_total": len(rows)})
     for rows in _grouped(students, "language"):
         _standardise(rows, "sum", "total")
+        ranked = sorted((row for row in rows if row["rated_z"] is not None), key=lambda row: row["rated_z"])
+        for rank, row in enumerate(ranked):
+            row["rated_percentile"] = 100 * (rank + 0.5) / len(ranked)
     return students
 
 

@@ -1,6 +1,6 @@
-import html
 import re
 import shutil
+from collections import Counter
 
 import numpy as np
 import pytest
@@ -9,7 +9,8 @@ from scipy import stats
 from ideameter.records.storage import Location
 from ideameter.report.publish import publish
 from ideameter.runs.run import Run
-from tests.report.sample_runs import UNSEEN, answers, idea, make_run, read_table
+from ideameter.scoring import provisional
+from tests.report.sample_runs import UNSEEN, answers, idea, make_run, read_table, text_of
 
 SCRIPT = "<script>document.title='ran'</script><img src=x onerror=\"document.title='ran'\">"
 
@@ -23,11 +24,6 @@ def cohort():
         idea("plain0", "lake", "asdfgh", school="North", gender="f", grade="5"),
         idea("plain1", "lake", "a purple moon", 99, school="North", novel=True, review_reason="off-topic?"),
     ]
-
-
-def text_of(folder):
-    page = (folder / "report.html").read_text(encoding="utf-8")
-    return " ".join(html.unescape(re.sub("<[^>]*>", " ", page.partition("<body>")[2])).split())
 
 
 @pytest.fixture(scope="module")
@@ -60,25 +56,25 @@ def test_figures_agree_with_numpy_and_scipy(published):
     quartiles = [float(total[name]) for name in ("lower_quartile", "median", "upper_quartile")]
     assert quartiles == pytest.approx(np.quantile(students["total"], [0.25, 0.5, 0.75]), abs=0.005)
 
-    north = next(
-        r for r in read_table(folder, "by_school") if (r["school"], r["score"]) == ("North", "total")
-    )
-    interval = stats.ttest_1samp(students["total"][students["school"] == "North"], 0).confidence_interval()
-    assert (float(north["low"]), float(north["high"])) == pytest.approx(tuple(interval))
+    north = {row["score"]: row for row in read_table(folder, "by_school") if row["school"] == "North"}
+    for score in ("rated_z", "rated_percentile", "total", "elaboration"):
+        interval = stats.ttest_1samp(students[score][students["school"] == "North"], 0).confidence_interval()
+        assert (float(north[score]["low"]), float(north[score]["high"])) == pytest.approx(tuple(interval))
 
     covariance = np.cov([students[f"{score}_z"] for score in ("fluency", "flexibility", "originality")])
     alpha = 1.5 * (1 - np.trace(covariance) / covariance.sum())
     assert float(read_table(folder, "alpha")[0]["alpha"]) == pytest.approx(alpha)
-    assert f"three standardised scores was {alpha:.2f}" in text_of(folder)
+    assert f"z-scores 70 {alpha:.2f}" in text_of(folder)
 
     rows = (
         run.table("item_scores").sort_by([("school", "ascending"), ("student_id", "ascending")]).to_pylist()
     )
-    r = np.corrcoef([[row["fluency"] for row in rows if row["item"] == item] for item in ("lake", "bike")])[
-        0, 1
-    ]
-    fluency = next(row for row in read_table(folder, "reliability") if row["score"] == "fluency")
-    assert float(fluency["reliability"]) == pytest.approx(2 * r / (1 + r))
+    for score in ("rated_z", "fluency", "elaboration"):
+        by_item = [[row[score] for row in rows if row["item"] == item] for item in ("lake", "bike")]
+        r = np.corrcoef(by_item)[0, 1]
+        for table in ("reliability", "trust"):
+            found = next(row for row in read_table(folder, table) if row["score"] == score)
+            assert float(found["reliability"]) == pytest.approx(2 * r / (1 + r))
 
 
 def test_concepts_count_students_not_mentions(tmp_path):
@@ -91,8 +87,51 @@ def test_concepts_count_students_not_mentions(tmp_path):
     assert (rare["kind"], rare["concept"], rare["rarity"]) == ("rare", "a volcano", "2")
 
 
+def test_rated_originality_leads_with_the_total_beside_it(published):
+    folder, _ = published
+    assert [row["score"] for row in read_table(folder, "distributions")][:3] == [
+        "rated_z",
+        "rated_percentile",
+        "total",
+    ]
+    assert re.search(r"By school School Students Rated z 95% .*? Rated percentile Total 95%", text_of(folder))
+
+
+def test_each_item_quotes_its_highest_and_lowest_rated_texts_once(tmp_path):
+    ideas = [idea(f"s{n}", "lake", f"idea {n}", n, rated_originality=2 + n / 10) for n in range(10)]
+    ideas += [
+        idea("s0", "lake", "Idea 9", 9, rated_originality=2.85),
+        idea("s1", "lake", "long " * 100, 11, rated_originality=5.0, rated_source="human"),
+        idea("s0", "bike", "one of too few students", 0),
+    ]
+    publish(make_run(tmp_path, ideas))
+    rows = read_table(tmp_path, "rated_ideas")
+    assert [(row["kind"], row["text"]) for row in rows] == [
+        *(("highest", text) for text in ("long " * 40 + "…", "idea 9", "idea 8")),
+        *(("lowest", text) for text in ("idea 2", "idea 1", "idea 0")),
+    ]
+    assert "… (rated by people) 5.00" in text_of(tmp_path)
+    assert "one of too few" not in text_of(tmp_path)
+
+
+def test_provisional_responses_are_counted_by_cause_and_quoted_only_as_flagged(tmp_path):
+    causes = [provisional.JUNK, provisional.JUNK, provisional.FOREIGN, provisional.UNREAD]
+    held = [
+        idea(f"held{n}", "lake", "purple moon", 99, held=cause, rated_originality=5.0, review_reason="odd")
+        for n, cause in enumerate(causes)
+    ]
+    publish(make_run(tmp_path, answers(None, 12) + held))
+    found = {row["cause"]: int(row["responses"]) for row in read_table(tmp_path, "provisional")}
+    assert found == Counter(causes)
+    assert f"2 for {provisional.JUNK}" in text_of(tmp_path).rpartition("Methods")[2]
+    assert f"Ideas that count {len(answers(None, 12))} " in text_of(tmp_path)
+    quoting = [file.stem for file in tmp_path.glob("tables/*") if "purple moon" in file.read_text("utf-8")]
+    assert quoting == ["flagged"]
+
+
 def test_a_small_school_and_its_complement_are_suppressed(published):
     rows = read_table(published[0], "by_school")
+    assert {"rated_z", "rated_percentile", "total"} <= {row["score"] for row in rows}
     for row in rows:
         assert [bool(row[name]) for name in ("mean", "sd", "low", "high")] == [
             row["school"] in ("North", "South")
@@ -188,6 +227,40 @@ def test_methods_follow_the_settings(tmp_path):
     ):
         assert words in methods
     assert "its own norm group" not in methods
+
+
+@pytest.mark.parametrize(
+    ("weights", "said", "unsaid"),
+    [
+        (
+            "adapter",
+            ["Spelling", "removed filler", "gist", "adapter", "85% the", "another language"],
+            ["50%"],
+        ),
+        ("rating", ["Spelling", "gist", "85% the"], ["filler", "adapter"]),
+        (
+            None,
+            ["as it was written", "50% the"],
+            ["Spelling", "filler", "gist", "adapter", "another language"],
+        ),
+    ],
+    ids=["default encoder", "another encoder", "earlier norms"],
+)
+def test_methods_follow_the_way_that_the_norms_read_ideas(tmp_path, weights, said, unsaid):
+    publish(make_run(tmp_path, answers(None, 12), weights=weights))
+    methods = text_of(tmp_path).rpartition("Methods")[2]
+    always = [
+        "length of the item's ideas",
+        "model-written, model-labelled",
+        "reliability of rated_z over items",
+    ]
+    assert [words for words in said + always if words not in methods] == []
+    assert [words for words in [*unsaid, "alpha", "None"] if words in methods] == []
+
+
+def test_methods_claim_no_holding_back_where_it_is_off(tmp_path):
+    publish(make_run(tmp_path, answers(None, 2), settings={"scoring": {"hold_back": False}}))
+    assert "provisional" not in text_of(tmp_path).rpartition("Methods")[2]
 
 
 def test_text_stays_text_in_a_browser(browser, tmp_path):

@@ -53,6 +53,13 @@ def test_a_school_sees_nothing_of_another(reports):
     assert "input rows" not in counts
 
 
+def test_a_school_gets_the_figures_of_the_runs_method(tmp_path):
+    school_reports(make_run(tmp_path / "run", answers("North", 12) + answers("South", 12)), tmp_path / "out")
+    school, *_ = read_table(tmp_path / "out/North", "trust")
+    assert (school["score"], "SCTT" in school["agreement"]) == ("rated_z", True)
+    assert read_table(tmp_path / "out/North", "reliability")[0]["students"] == "12"
+
+
 def test_renaming_keeps_the_scores_traceable(run, reports):
     book = openpyxl.load_workbook(reports / "Open" / "scores.xlsx")
     ideas, items = (

@@ -2,6 +2,7 @@ import openpyxl
 
 from ideameter.records import schemas
 from ideameter.report import workbook
+from ideameter.report.trust import QUESTIONS
 from ideameter.report.workbook import write_scores
 from ideameter.tables import excel
 from tests.report.sample_runs import UNSEEN, answers, idea, make_run
@@ -23,10 +24,20 @@ def test_every_column_is_there_and_explained(tmp_path):
     assert book.sheetnames == ["students", "items", "ideas", "codebook", "key", "notes"]
     columns = [(name, column) for name in book.sheetnames[:4] for column in next(book[name].values)]
     assert [(row["sheet"], row["column"]) for row in records(book["key"]) if row["meaning"]] == columns
-    assert set(next(book["ideas"].values)) == {*schemas.IDEAS.names, *schemas.RATED_IDEAS.names}
+    assert set(next(book["ideas"].values)) == set(schemas.IDEAS.names)
     for name in ("students", "items", "ideas"):
         assert UNSEEN in [row["rated_note"] for row in records(book[name])]
     assert {"Simulated.", "Left out."} <= {row["note"] for row in records(book["notes"])}
+
+
+def test_rated_originality_leads_with_the_total_beside_it(tmp_path):
+    book = written(tmp_path, answers("North", 3))
+    students, items = (next(book[name].values) for name in ("students", "items"))
+    assert students[5:10] == ("gender", "rated_z", "rated_percentile", "total", "total_se")
+    assert items[5:8] == ("language", "rated_z", "rated_mean")
+    assert sorted(students) == sorted(schemas.STUDENT_SCORES.names)
+    assert sorted(items) == sorted(schemas.ITEM_SCORES.names)
+    assert {row["about"]: row["note"] for row in records(book["notes"])}.items() >= QUESTIONS.items()
 
 
 def test_text_stays_text(tmp_path):

@@ -47,11 +47,16 @@ def _score(arguments: argparse.Namespace) -> None:
 
 
 def _summarise(run: "Run") -> None:
+    # Imported late, so that `--help` stays quick.
+    from ideameter.report.console import score_lines
+
     counts = run.manifest.counts
     statuses = ", ".join(f"{count:,} {status}" for status, count in counts.by_status.items() if count)
     if run.manifest.settings.data_note:
         print(run.manifest.settings.data_note)
     print(f"Students: {counts.students:,}   Items: {counts.items:,}   Ideas: {counts.ideas:,} ({statuses})")
+    for line in score_lines(run):
+        print(line)
     for reason, rows in counts.rows_left_out.items():
         print(f"Rows left out: {rows:,} ({reason})")
     if counts.pages:

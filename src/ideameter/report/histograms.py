@@ -8,7 +8,7 @@ from markupsafe import Markup
 
 from ideameter.report.figures import embed, new_figure
 
-_COLUMNS = 3
+_COLUMNS = 4
 
 
 def histograms(scores: dict[str, Counter[int]]) -> Markup:

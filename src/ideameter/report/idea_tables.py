@@ -1,4 +1,4 @@
-"""What the report says of ideas: concepts, categories, and what was set aside or flagged."""
+"""What the report says of ideas: concepts, categories, ratings, and what was set aside or flagged."""
 
 import zlib
 from bisect import insort
@@ -7,13 +7,14 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from ideameter.records import schemas
-from ideameter.records.students import Row, student_key
+from ideameter.records.students import Row, StudentKey, student_key
+from ideameter.records.text import normalise
 from ideameter.report.ordering import natural, natural_labels
 from ideameter.report.reading import Table, shard_rows
 from ideameter.runs.run import Run
 
 EXAMPLES = ("example_1", "example_2", "example_3")
-_COMMON, _RARE = 8, 5
+_COMMON, _RARE, _EXTREMES = 8, 5, 3
 _LONGEST_EXAMPLE = 200
 _UNREAD = "unreadable, and not counted until someone types it in"
 
@@ -41,14 +42,34 @@ class Gathering:
         return dict(zip(EXAMPLES, [*texts, *[None] * len(EXAMPLES)], strict=False))
 
 
+class Extremes:
+    """The few distinct texts with the highest ratings or, with a `sign` of -1, the lowest."""
+
+    def __init__(self, sign: int) -> None:
+        self._sign = sign
+        self.ideas: list[Row] = []
+
+    def add(self, idea: Row) -> None:
+        if len(self.ideas) < _EXTREMES or self._rank(idea) < self._rank(self.ideas[-1]):
+            texts: dict[str, Row] = {}
+            for candidate in sorted([*self.ideas, idea], key=self._rank):
+                texts.setdefault(normalise(candidate["text"]), candidate)
+            self.ideas = list(texts.values())[:_EXTREMES]
+
+    def _rank(self, idea: Row) -> tuple[float, str]:
+        # Ties go by id, which is a hash, so that the order of reading does not matter.
+        return -self._sign * idea["rated_originality"], idea["idea_id"]
+
+
 class ItemIdeas:
-    """The ok ideas for one item in one language. Novel ideas have a concept each, so they are kept as one."""
+    """The ideas that count for one item in one language. Novel ones have a concept each, and are kept as one."""
 
     def __init__(self) -> None:
         self.students = 0
         self.novel = Gathering()
         self._concepts: dict[str, Gathering] = defaultdict(Gathering)
         self._categories: Counter[str] = Counter()
+        self._highest, self._lowest = Extremes(1), Extremes(-1)
 
     def add(self, response: list[Row]) -> None:
         """One student's ok ideas."""
@@ -58,6 +79,9 @@ class ItemIdeas:
         for concept_id in {idea["concept_id"] for idea in response if not idea["novel"]} - {None}:
             self._concepts[concept_id].students += 1
         for idea in response:
+            if idea.get("rated_originality") is not None:
+                self._highest.add(idea)
+                self._lowest.add(idea)
             if idea["novel"]:
                 self.novel.add(idea["text"])
             elif idea["concept_id"]:
@@ -84,6 +108,20 @@ class ItemIdeas:
         for name in sorted(self._categories, key=lambda name: (-self._categories[name], natural(name))):
             yield {"category": name, "concepts": concepts[name], **self._given(self._categories[name])}
 
+    def rated(self) -> Iterator[Row]:
+        """Yield the highest-rated and the lowest-rated ideas, each text once."""
+        highest = {normalise(idea["text"]) for idea in self._highest.ideas}
+        lowest = [idea for idea in reversed(self._lowest.ideas) if normalise(idea["text"]) not in highest]
+        for kind, ideas in (("highest", self._highest.ideas), ("lowest", lowest)):
+            for idea in ideas:
+                yield {
+                    "kind": kind,
+                    "text": _shortened(idea["text"]),
+                    **{name: idea[name] for name in ("rated_originality", "rated_low", "rated_high")},
+                    "rated_source": _source(idea),
+                    "flagged": idea["review_reason"] is not None,
+                }
+
     def _given(self, students: int) -> Row:
         return {"students": students, "share": students / self.students}
 
@@ -93,28 +131,45 @@ class Ideas:
 
     def __init__(self, run: Run) -> None:
         self.by_status: Counter[str] = Counter()
+        #: How many ok ideas each source rated.
+        self.by_source: Counter[str] = Counter()
+        #: How many ok ideas are novel, lie in provisional responses, and are in the model's training data.
+        self.novel = self.provisional = self.trained_on = 0
         self.items: dict[tuple[str | None, str], ItemIdeas] = defaultdict(ItemIdeas)
         self._set_aside: dict[tuple[str, str | None], Gathering] = defaultdict(Gathering)
         self._flagged: dict[str, Gathering] = defaultdict(Gathering)
         verdict = ["status", "reason", "review_reason"]
         labels = ["concept_id", "concept", "category", "novel", "rarity"]
-        for rows in shard_rows(run, "ideas", [*schemas.STUDENT_KEY, "item", "text", *verdict, *labels]):
-            self._add(rows)
+        rating = ["rated_originality", "rated_low", "rated_high", "rated_source", "trained_on"]
+        response = [*schemas.STUDENT_KEY, "item"]
+        for ideas, scores in zip(
+            shard_rows(run, "ideas", [*response, "idea_id", "text", *verdict, *labels, *rating]),
+            shard_rows(run, "item_scores", [*response, "provisional"]),
+            strict=True,
+        ):
+            self._add(ideas, {(row["item"], student_key(row)) for row in scores if row.get("provisional")})
 
-    def _add(self, shard: list[Row]) -> None:
+    def _add(self, shard: list[Row], provisional: set[tuple[str, StudentKey]]) -> None:
         responses = defaultdict(list)
         for idea in shard:
             self.by_status[idea["status"]] += 1
             if idea["status"] == "ok":
                 responses[idea["language"], idea["item"], student_key(idea)].append(idea)
+                self.novel += bool(idea["novel"])
+                self.trained_on += bool(idea.get("trained_on"))
+                if idea.get("rated_originality") is not None:
+                    self.by_source[_source(idea)] += 1
             else:
                 self._set_aside[idea["status"], idea["reason"]].add(idea["text"])
             if idea["review_reason"]:
                 # Each unreadable idea may have a request of its own, with the best guess at its text.
                 reason = _UNREAD if idea["status"] == "unreadable" else idea["review_reason"]
                 self._flagged[reason].add(idea["text"])
-        for (language, item, _), response in responses.items():
-            self.items[language, item].add(response)
+        for (language, item, student), response in responses.items():
+            if (item, student) in provisional:
+                self.provisional += len(response)
+            else:
+                self.items[language, item].add(response)
 
     def set_aside(self) -> Table:
         return [
@@ -129,6 +184,11 @@ class Ideas:
             {"reason": reason, "ideas": found.ideas, **found.examples()}
             for reason, found in sorted(self._flagged.items(), key=lambda entry: (-entry[1].ideas, entry[0]))
         ]
+
+
+def _source(idea: Row) -> str:
+    """Return who rated an idea. Up to format 3 no column says so, and only people's ratings lack an interval."""
+    return str(idea.get("rated_source") or ("human" if idea["rated_low"] is None else "model"))
 
 
 def _shortened(text: str) -> str:

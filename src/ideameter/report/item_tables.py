@@ -6,16 +6,17 @@ from collections.abc import Iterator
 from ideameter.records import schemas
 from ideameter.records.students import Row, StudentKey, student_key
 from ideameter.report.ordering import natural, natural_labels
-from ideameter.report.reading import RATED_SCORES, RAW_SCORES, shard_rows
+from ideameter.report.reading import RATED_SCORES, RAW_SCORES, cautions, shard_rows
 from ideameter.report.student_tables import RATED_CAUTION, Forms
 from ideameter.report.suppression import Cell, hidden_groups, reason
 from ideameter.runs.run import Run
+from ideameter.scoring import provisional
 from ideameter.scoring.formulae import mean
 from ideameter.scoring.reliability import ItemConsistency, Moments
 
 _Z_SCORES = [f"{score}_z" for score in schemas.SCORES]
-_SHOWN = (*RAW_SCORES, *RATED_SCORES)
-_SCORES = ("total", *_SHOWN)
+_SHOWN = ("rated_z", "rated_mean", "rated_top2", *RAW_SCORES, "elaboration")
+_SCORES = ("rated_z", "total", *RAW_SCORES, "elaboration", "rated_mean", "rated_top2")
 
 #: An item and a form.
 Sitting = tuple[str, str | None]
@@ -29,6 +30,7 @@ class Items:
         self.forms: Forms = defaultdict(set)
         #: Item scores that are left out of every figure.
         self.provisional: Counter[Sitting] = Counter()
+        self.provisional_causes: Counter[str] = Counter()
         self._sittings: dict[Sitting, dict[str, Moments]] = defaultdict(lambda: defaultdict(Moments))
         self._notes: dict[Sitting, Counter[str]] = defaultdict(Counter)
         self._lengths: set[int] = set()
@@ -42,9 +44,10 @@ class Items:
             self.forms[row["wave"], row["school"]].add(row["form"])
             if row.get("provisional"):
                 self.provisional[sitting] += 1
+                self.provisional_causes[_cause(row["note"])] += 1
             else:
                 self._notes[sitting].update(filter(None, (row["note"], row.get("rated_note"))))
-            self._rated_care |= bool(row.get("rated_note"))
+            self._rated_care |= bool(cautions(row.get("rated_note")))
             for score in _SCORES:
                 if score in row:
                     self._sittings[sitting][score].add(row[score])
@@ -58,6 +61,15 @@ class Items:
                 and (moments := self._sittings[row["item"], row["form"]][score]).n >= self.minimum
             ]
             consistency.add([cell for cell in cells if cell is not None])
+
+    @property
+    def most_items(self) -> int:
+        """The most settled items that any student has."""
+        return max(self._lengths, default=0)
+
+    def has(self, score: str) -> bool:
+        """Return whether any student has this score for an item."""
+        return any(score in sums and sums[score].n for sums in self._sittings.values())
 
     def means(self, *, with_provisional: bool) -> Iterator[Row]:
         hidden = {score: self._hidden(score) for score in _SHOWN}
@@ -77,6 +89,9 @@ class Items:
 
     def reliabilities(self) -> Iterator[Row]:
         for score, consistency in self._consistency.items():
+            # Standardised within items, the mean rating is rated_z again.
+            if score == "rated_mean" and self.has("rated_z"):
+                continue
             if consistency.students >= self.minimum and consistency.correlation is not None:
                 yield {
                     "score": score,
@@ -108,6 +123,12 @@ def tally_items(run: Run) -> dict[str | None, Items]:
         for language, student in _students(run):
             step(languages[language], student)
     return {language: languages[language] for language in sorted(languages, key=natural)}
+
+
+def _cause(note: str | None) -> str:
+    """Return the cause that a provisional score's note names. Up to format 3 there was only unread paper."""
+    held = (provisional.JUNK, provisional.FOREIGN)
+    return next((cause for cause in held if cause in (note or "")), provisional.UNREAD)
 
 
 def _students(run: Run) -> Iterator[tuple[str | None, list[Row]]]:

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from ideameter.records import schemas
+from ideameter.records.storage import Location
 from ideameter.records.students import Row
 from ideameter.runs.run import Output, Run
 
@@ -10,7 +11,19 @@ from ideameter.runs.run import Output, Run
 Table = list[Row]
 
 RAW_SCORES = (*schemas.SCORES, "originality_mean")
-RATED_SCORES = ("rated_mean", "rated_top2")
+RATED_SCORES = ("rated_z", "rated_percentile", "rated_mean", "rated_top2")
+#: The score that leads every report, and the paper's beside it.
+LEADING_SCORES = ("rated_z", "total")
+
+
+def table_file(run: Run, name: str) -> Location:
+    """Return where a table of the report is kept."""
+    return run.folder / "tables" / f"{name}.csv"
+
+
+def cautions(rated_note: str | None) -> list[str]:
+    """Return the parts of a `rated_note` that doubt a prediction. The others say why `rated_z` is empty."""
+    return [note for note in (rated_note or "").split("; ") if note and not note.startswith("no rated_z")]
 
 
 def shard_rows(run: Run, output: Output, columns: list[str]) -> Iterator[list[Row]]:

@@ -10,38 +10,50 @@ import pyarrow as pa
 from ideameter.records import schemas
 from ideameter.records.manifest import Manifest
 from ideameter.records.students import Row
+from ideameter.report import trust
 from ideameter.report.histograms import histograms
 from ideameter.report.idea_tables import EXAMPLES, Ideas
 from ideameter.report.item_tables import Items, tally_items
 from ideameter.report.marked_pages import marked_pages, page_faults
+from ideameter.report.method import Method
 from ideameter.report.ordering import natural, natural_labels
 from ideameter.report.pages import render
-from ideameter.report.reading import Table
+from ideameter.report.reading import LEADING_SCORES, RAW_SCORES, Table, table_file
 from ideameter.report.student_tables import GROUPINGS, Students, tally_students
 from ideameter.runs.run import Run
 from ideameter.tables.columns import study_prompt
 from ideameter.tables.csv_output import write_csv
 
 _LABELS = {
+    "rated_z": "Rated z",
+    "rated_percentile": "Rated percentile",
     "total": "Total",
     "fluency": "Fluency",
     "flexibility": "Flexibility",
     "originality": "Originality",
     "originality_mean": "Mean originality",
-    "rated_mean": "Predicted rating",
-    "rated_top2": "Predicted rating, best two",
+    "elaboration": "Elaboration",
+    "rated_mean": "Mean rating",
+    "rated_top2": "Mean rating, best two",
 }
-_LABELS |= {f"{score}_z": f"{label} z" for score, label in _LABELS.items()}
+_LABELS |= {f"{score}_z": f"{_LABELS[score]} z" for score in RAW_SCORES}
+_NOT_DRAWN = ("rated_percentile", "rated_top2")
 
 
-def write_report(run: Run, school: str | None = None) -> None:
-    """With `school`, the run holds only that school's students. The page is written last."""
+def write_report(run: Run, school: str | None = None, method: Method | None = None) -> None:
+    """With `school`, the run holds only that school's students, and `method` is the whole run's.
+
+    The page is written last.
+    """
+    method = method or Method.of(run)
     ideas, items, students = Ideas(run), tally_items(run), tally_students(run)
     tables = _tables(run.manifest, ideas, items, students, school)
     tables["pages"] = page_faults(run)
+    tables["trust"] = trust.trust_table(method, items)
+    tables["warnings"] = trust.reliability_warnings(tables["trust"], run.manifest.settings.report.min_group)
     for name, rows in tables.items():
         if rows:
-            write_csv(run.folder / "tables" / f"{name}.csv", pa.Table.from_pylist(rows))
+            write_csv(table_file(run, name), pa.Table.from_pylist(rows))
 
     languages = sorted({*items, *students}, key=natural)
     settings = run.manifest.settings
@@ -49,6 +61,11 @@ def write_report(run: Run, school: str | None = None) -> None:
     page = render(
         "run.html",
         manifest=run.manifest,
+        method=method,
+        agreement={score: trust.agreement_lines(method, score) for score in trust.QUESTIONS},
+        agreement_data=trust.data_used(method),
+        enough_reliability=trust.ENOUGH_RELIABILITY,
+        scored={row["score"] for row in tables["distributions"] if row["students"] != 0},
         data_note=settings.data_note,
         minimum=settings.report.min_group,
         school=school,
@@ -98,23 +115,30 @@ def _tables(
         if (found := ideas.items[language, item]).students >= manifest.settings.report.min_group:
             extend("concepts", found.concepts(), language=language, item=item)
             extend("categories", found.categories(), language=language, item=item)
+            extend("rated_ideas", found.rated(), language=language, item=item)
 
     notes = sum((tally.notes for tally in students.values()), Counter[tuple[str, str]]())
     tables["notes"] = [
         {"column": column, "note": note, "students": notes[column, note]} for column, note in sorted(notes)
     ]
     tables["set_aside"], tables["flagged"] = ideas.set_aside(), ideas.flagged()
+    causes = sum((tally.provisional_causes for tally in items.values()), Counter[str]())
+    tables["provisional"] = [{"cause": cause, "responses": causes[cause]} for cause in sorted(causes)]
     counts = {
         **({} if school else _input_counts(manifest)),
         "ideas": ideas.by_status.total(),
         **{f"ideas: {status}": ideas.by_status[status] for status in schemas.STATUSES},
         "flagged for review": sum(row["ideas"] for row in tables["flagged"]),
-        "novel": sum(found.novel.ideas for found in ideas.items.values()),
+        "novel": ideas.novel,
+        **{f"rated by: {source}": ideas.by_source[source] for source in sorted(ideas.by_source)},
         "students": sum(tally.count for tally in students.values()),
         "items": len({row["item"] for row in tables["items"]}),
     }
-    if provisional := sum(tally.provisional.total() for tally in items.values()):
-        counts["provisional item scores"] = provisional
+    if ideas.trained_on:
+        counts["in the model's training data"] = ideas.trained_on
+    if causes:
+        counts["provisional item scores"] = causes.total()
+        counts["ok ideas in provisional responses"] = ideas.provisional
     tables["counts"] = [{"what": what, "count": count} for what, count in counts.items()]
     return tables
 
@@ -135,27 +159,30 @@ def _section(
     language: str | None, tables: dict[str, Table], students: Students | None, manifest: Manifest
 ) -> Row:
     """One language's part of each table, arranged as the page shows it."""
-    own: dict[str, Table] = defaultdict(list)
+    in_language: dict[str, Table] = defaultdict(list)
     for name, rows in tables.items():
-        own[name] = [row for row in rows if "language" in row and row["language"] == language]
+        in_language[name] = [row for row in rows if "language" in row and row["language"] == language]
+    parts = ("concepts", "categories", "rated_ideas")
     questions: dict[str, Row] = {
-        row["item"]: {"prompts": _prompts(manifest, row["item"], language), "concepts": [], "categories": []}
-        for row in own["items"]
+        row["item"]: {"prompts": _prompts(manifest, row["item"], language)} | {name: [] for name in parts}
+        for row in in_language["items"]
     }
-    for name in ("concepts", "categories"):
-        for row in own[name]:
+    for name in parts:
+        for row in in_language[name]:
             questions[row["item"]][name].append(row)
     drawn = {
         _LABELS[row["score"]]: students.hundredths[row["score"]]
-        for row in own["distributions"]
-        if students and row["mean"] is not None and row["score"] != "rated_top2"
+        for row in in_language["distributions"]
+        if students and row["mean"] is not None and row["score"] not in _NOT_DRAWN
     }
     return {
         "language": language,
-        "tables": own,
+        "tables": in_language,
         "figure": histograms(drawn) if drawn else None,
         "comparisons": {
-            name: _comparison(own[f"by_{name}"], name) for name in GROUPINGS if own[f"by_{name}"]
+            name: _comparison(in_language[f"by_{name}"], name)
+            for name in GROUPINGS
+            if in_language[f"by_{name}"]
         },
         "questions": questions,
     }
@@ -169,18 +196,20 @@ def _prompts(manifest: Manifest, item: str, language: str | None) -> list[str]:
 
 
 def _comparison(rows: Table, grouping: str) -> Row:
-    """A row a group, with an interval for the leading score: total, or fluency where nobody has a total."""
+    """Return a row a group, led by the first score that anybody has: rated_z, total, a z-score or fluency."""
     scored = {row["score"] for row in rows if row["students"] != 0}
-    lead, *others = [
-        score for score in ("total", *(f"{name}_z" for name in schemas.SCORES)) if score in scored
-    ] or ["fluency"]
+    standardised = (*LEADING_SCORES, *(f"{name}_z" for name in RAW_SCORES))
+    lead = next((score for score in standardised if score in scored), "fluency")
+    beside = ["rated_percentile", *standardised, "elaboration"]
+    # A cohort too small for norms has only the count, and norms of another rater give no rated_z.
+    beside += [score for score, z in (("fluency", "fluency_z"), ("rated_mean", "rated_z")) if z not in scored]
     groups: dict[tuple[str | None, str | None], Row] = defaultdict(dict)
     for row in rows:
         groups[row["wave"], row[grouping]][row["score"]] = row
     ends = [abs(row[end]) for row in rows if row["score"] == lead for end in ("low", "high") if row[end]]
     return {
         "lead": lead,
-        "others": others + [score for score in ("originality_mean_z", "rated_mean") if score in scored],
+        "others": [score for score in beside if score in scored and score != lead],
         "groups": list(groups.values()),
         "reach": math.ceil(2 * max(ends, default=1)) / 2,
     }

@@ -18,6 +18,7 @@ from ideameter.records.progress import progress
 from ideameter.records.storage import Location, Place
 from ideameter.records.study import Study, StudySource
 from ideameter.records.text import digest
+from ideameter.report.method import Method
 from ideameter.report.ordering import natural
 from ideameter.report.run_report import write_report
 from ideameter.report.school_view import SchoolView
@@ -67,10 +68,11 @@ def school_reports(
             "Schools whose reports are there already, and stay as they are: %d.", len(chosen) - len(missing)
         )
     whole, faults = Run(run.folder, manifest), run.page_faults()
+    method = Method.of(whole)
     for school, outputs in progress(_split(run, missing, sizes), "schools", total=len(missing)):
         view = SchoolView.of(outputs, faults.filter(pc.field("school") == school), whole, folders[school])
         write_scores(view)
-        write_report(view, school)
+        write_report(view, school, method)
     log.info("The reports are in %s. Send each school its own folder only.", destination)
     return folders
 

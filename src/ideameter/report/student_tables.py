@@ -3,12 +3,12 @@
 from bisect import bisect_right
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterator
-from itertools import accumulate, combinations
+from itertools import accumulate, combinations, product
 
 from ideameter.records import schemas
 from ideameter.records.students import Row
 from ideameter.report.ordering import natural, natural_labels
-from ideameter.report.reading import RATED_SCORES, RAW_SCORES, Table, shard_rows
+from ideameter.report.reading import RATED_SCORES, RAW_SCORES, Table, cautions, shard_rows
 from ideameter.report.suppression import Cell, Group, hidden_groups, reason
 from ideameter.runs.run import Run
 from ideameter.scoring.reliability import Moments
@@ -20,9 +20,20 @@ RATED_CAUTION = "includes predictions that need care; see the notes"
 Forms = dict[tuple[str | None, str | None], set[str | None]]
 
 _Z_SCORES = tuple(f"{score}_z" for score in RAW_SCORES)
-_DISTRIBUTED = ("total", *RAW_SCORES, *RATED_SCORES)
+_DISTRIBUTED = (
+    "rated_z",
+    "rated_percentile",
+    "total",
+    *RAW_SCORES,
+    "elaboration",
+    "rated_mean",
+    "rated_top2",
+)
 _COMPARED = (*_DISTRIBUTED, *_Z_SCORES)
-_CORRELATED = (*_Z_SCORES, "rated_mean")
+_PAIRS = (
+    *product(("rated_z", "rated_mean"), ("total", *_Z_SCORES, "elaboration")),
+    *combinations(_Z_SCORES, 2),
+)
 _ALPHAS = {"z-scores": _Z_SCORES[:3], "raw scores": schemas.SCORES}
 _QUANTILES = {"lower_quartile": 0.25, "median": 0.5, "upper_quartile": 0.75}
 
@@ -37,7 +48,7 @@ class Students:
         self.hundredths: dict[str, Counter[int]] = defaultdict(Counter)
         self.notes: Counter[tuple[str, str]] = Counter()
         self._cells: dict[str, dict[Cell, Moments]] = defaultdict(lambda: defaultdict(Moments))
-        self._pairs = {pair: Moments(2) for pair in combinations(_CORRELATED, 2)}
+        self._pairs = {pair: Moments(2) for pair in _PAIRS}
         self._alphas = {name: Moments(3) for name in _ALPHAS}
 
     def add(self, student: Row) -> None:
@@ -79,13 +90,16 @@ class Students:
 
     def correlations(self) -> Iterator[Row]:
         for (first, second), moments in self._pairs.items():
+            # The mean rating stands in where the norms give no rated_z.
+            if first == "rated_mean" and self.hundredths.get("rated_z"):
+                continue
             if moments.n >= self.minimum and (r := moments.correlation()) is not None:
                 yield {
                     "score": first,
                     "with": second,
                     "students": moments.n,
                     "r": r,
-                    "note": self._care(second),
+                    "note": self._care(first),
                 }
 
     def groups(self, forms: Forms) -> dict[str, Table]:
@@ -120,7 +134,9 @@ class Students:
         return {"students": moments.n, **dict(figures), "note": self._care(score)}
 
     def _care(self, score: str) -> str | None:
-        marked = score in RATED_SCORES and any(column == "rated_note" for column, _ in self.notes)
+        marked = score in RATED_SCORES and any(
+            cautions(note) for column, note in self.notes if column == "rated_note"
+        )
         return RATED_CAUTION if marked else None
 
 

@@ -1,7 +1,7 @@
 """`scores.xlsx`: a run's tables, with a key to their columns."""
 
 from collections.abc import Iterator, Sequence
-from itertools import chain
+from itertools import chain, takewhile
 from typing import Any
 
 import pyarrow as pa
@@ -9,6 +9,7 @@ import pyarrow.compute as pc
 
 from ideameter.records import schemas
 from ideameter.report.ordering import sort_rows
+from ideameter.report.trust import QUESTIONS
 from ideameter.runs.run import Output, Run
 from ideameter.tables import excel
 from ideameter.tables.excel import Sheet, write_workbook
@@ -20,6 +21,8 @@ MOST_SHEETS = 5
 
 _OUTPUTS: dict[str, Output] = {"students": "student_scores", "items": "item_scores", "ideas": "ideas"}
 _ROW_ORDER = (*schemas.STUDENT_KEY, "item", "position")
+#: The scores that come first, in this order.
+_LEADING = ("rated_z", "rated_percentile", "total", "total_se", "percentile", "rated_mean", "rated_top2")
 #: Excel's limit, in UTF-16 code units.
 _LONGEST_CELL = 32_767
 _CUT = " [cut]"
@@ -35,8 +38,7 @@ def write_scores(run: Run) -> None:
         blocks = _sorted_blocks(run.shards(output))
         first = next(blocks)
         columns = [column for column in schemas.output_schema(output) if column.name in first.column_names]
-        # The hash means nothing to a reader, so it goes last.
-        columns.sort(key=lambda column: column.name == "idea_id")
+        columns = _in_reading_order(columns, output)
         sheets.append(_sheet(name, columns, chain([first], blocks)))
         key += _key(name, columns)
 
@@ -47,8 +49,17 @@ def write_scores(run: Run) -> None:
     columns = [column if column.metadata else schemas.CONCEPTS.field(column.name) for column in columns]
     sheets.append(_sheet("codebook", columns, iter([concepts])))
     sheets.append(Sheet("key", ("sheet", "column", "meaning"), key + _key("codebook", columns)))
-    sheets.append(Sheet("notes", ("about", "note"), _notes(run, too_long)))
+    sheets.append(Sheet("notes", ("about", "note"), _notes(run, too_long, {column for _, column, _ in key})))
     write_workbook(run.folder / "scores.xlsx", sheets)
+
+
+def _in_reading_order(columns: list[pa.Field], output: Output) -> list[pa.Field]:
+    """Put the leading scores straight after the labels, and an idea's hash, which tells a reader nothing, last."""
+    if output == "ideas":
+        return sorted(columns, key=lambda column: column.name == "idea_id")
+    labels = list(takewhile(lambda column: pa.types.is_string(column.type), columns))
+    leading = [column for name in _LEADING for column in columns if column.name == name]
+    return [*labels, *leading, *(column for column in columns[len(labels) :] if column.name not in _LEADING)]
 
 
 def _sorted_blocks(shards: Iterator[pa.Table]) -> Iterator[pa.Table]:
@@ -89,7 +100,7 @@ def _key(sheet: str, columns: list[pa.Field]) -> list[Sequence[str]]:
     return [(sheet, column.name, schemas.description(column)) for column in columns]
 
 
-def _notes(run: Run, too_long: dict[str, int]) -> list[Sequence[str]]:
+def _notes(run: Run, too_long: dict[str, int], columns: set[str]) -> list[Sequence[str]]:
     manifest = run.manifest
     scope = (
         "" if manifest.settings.scoring.pool_languages else " They compare students only within a language."
@@ -97,8 +108,14 @@ def _notes(run: Run, too_long: dict[str, int]) -> list[Sequence[str]]:
     notes = [
         ("study", manifest.settings.name),
         ("data", manifest.settings.data_note),
+        *[(score, question) for score, question in QUESTIONS.items() if score in columns],
+        (
+            "what to trust",
+            "The summary of report.html gives each score's agreement with people and its reliability here, and "
+            "warns where that is low.",
+        ),
         *[("scores", note) for note in manifest.notes],
-        ("scores", f"z-scores, total and percentile place a student in the norms.{scope}"),
+        ("scores", f"z-scores, total and percentiles place a student in the norms.{scope}"),
         ("empty cells", "An empty score is missing, not zero. The note column says why."),
         (
             "row limit",

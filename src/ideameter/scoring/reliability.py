@@ -122,3 +122,11 @@ class ItemConsistency:
             return None
         of_mean = 1 + (self.items - 1) * self.correlation
         return self.items * self.correlation / of_mean if of_mean > 1e-9 else None
+
+
+def items_needed(correlation: float, reliability: float) -> int | None:
+    """Return the fewest items that reach a reliability by the Spearman-Brown formula, or None where none do."""
+    if correlation <= 0:
+        return None
+    exact = reliability * (1 - correlation) / (correlation * (1 - reliability))
+    return max(1, math.ceil(round(exact, 9)))

@@ -1,0 +1,48 @@
+"""How well the scores agree with people, with default settings and no ratings.
+
+docs/benchmarks.md gives the method.
+"""
+
+from typing import NamedTuple
+
+SCTT, GERMAN, CHINESE, POLISH, BRICK = "SCTT", "German uses", "Chinese uses", "Polish lists", "brick uses"
+
+#: What the figures were measured on. None of it trained the built-in model.
+DATA = {
+    SCTT: "657 people's English answers to the Scientific Creative Thinking Test (Beaty et al. 2026)",
+    GERMAN: "alternate uses, judged by four raters (Patterson et al. 2023)",
+    CHINESE: "alternate uses, judged by four raters (Patterson et al. 2023)",
+    POLISH: "216 typed lists, counted by four raters (Patterson et al. 2023)",
+    BRICK: "305 people's English uses for a brick, coded by people (Hofelich Mohr, Sell and Lindsay 2016)",
+}
+
+STUDENTS = "students' scores with their mean human rating"
+IDEAS = "ideas' ratings with people's, within items"
+IDEAS_AT_EQUAL_LENGTH = "the same with length held constant"
+POINTS = "ideas' points with people's ratings, within items"
+IDEA_COUNTS = "with people's counts of ideas"
+CATEGORY_COUNTS = "with people's counts of categories, the number of answers held constant"
+
+
+class Agreement(NamedTuple):
+    """One comparison with people."""
+
+    compared: str
+    #: Pearson's r, by data set.
+    r: dict[str, float]
+
+
+# PLACEHOLDERS, not yet measured: overwrite them with the benchmark's output, and delete this line.
+AGREEMENT = {
+    "rated_z": [
+        Agreement(STUDENTS, {SCTT: 0.68, GERMAN: 0.58, CHINESE: 0.50}),
+        Agreement(IDEAS, {SCTT: 0.50, GERMAN: 0.40, CHINESE: 0.48}),
+        Agreement(IDEAS_AT_EQUAL_LENGTH, {SCTT: 0.35, GERMAN: 0.35, CHINESE: 0.48}),
+    ],
+    "total": [Agreement(STUDENTS, {SCTT: 0.31})],
+    "fluency": [Agreement(IDEA_COUNTS, {POLISH: 0.92, BRICK: 0.96})],
+    "flexibility": [Agreement(CATEGORY_COUNTS, {BRICK: 0.53})],
+    "originality": [Agreement(STUDENTS, {SCTT: 0.37})],
+    "originality_mean": [Agreement(POINTS, {SCTT: 0.19})],
+    "elaboration": [Agreement(STUDENTS, {SCTT: 0.72, GERMAN: 0.32, CHINESE: 0.19})],
+}
