@@ -108,7 +108,7 @@ def test_each_item_quotes_its_highest_and_lowest_rated_texts_once(tmp_path):
     rows = read_table(tmp_path, "rated_ideas")
     assert [(row["kind"], row["text"]) for row in rows] == [
         *(("highest", text) for text in ("long " * 40 + "…", "idea 9", "idea 8")),
-        *(("lowest", text) for text in ("idea 2", "idea 1", "idea 0")),
+        *(("lowest", text) for text in ("idea 0", "idea 1", "idea 2")),
     ]
     assert "… (rated by people) 5.00" in text_of(tmp_path)
     assert "one of too few" not in text_of(tmp_path)

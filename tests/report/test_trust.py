@@ -11,7 +11,7 @@ import pytest
 from ideameter.report.agreement import AGREEMENT
 from ideameter.report.console import score_lines
 from ideameter.report.publish import publish
-from ideameter.report.trust import QUESTIONS, in_words
+from ideameter.report.trust import QUESTIONS
 from ideameter.runs.run import Run
 from ideameter.scoring.reliability import items_needed
 from tests.report.sample_runs import answers, idea, make_run, read_table, text_of
@@ -57,7 +57,7 @@ def test_each_score_has_its_question_and_its_figures(tmp_path):
     summary, _, methods = text_of(tmp_path).rpartition("Methods")
     for score, agreements in AGREEMENT.items():
         assert QUESTIONS[score] in summary
-        for words in map(in_words, agreements):
+        for words in map(str, agreements):
             assert words in summary
             assert words in methods or score not in ("rated_z", "total")
     assert "657 people" in summary
@@ -78,8 +78,33 @@ def test_figures_are_not_lent_to_another_method(tmp_path, options, unmeasured):
     published(tmp_path, answers(None, 12), **options)
     rows = read_table(tmp_path, "trust")
     assert {row["score"] for row in rows if "r = " not in row["agreement"]} == unmeasured
-    assert (in_words(AGREEMENT["rated_z"][1]) in text_of(tmp_path)) == ("rated_z" not in unmeasured)
+    assert (str(AGREEMENT["rated_z"][1]) in text_of(tmp_path)) == ("rated_z" not in unmeasured)
     assert ("built-in" in text_of(tmp_path)) != ("rated" in options)
+
+
+@pytest.mark.parametrize("model", [False, True], ids=["built-in", "a model"])
+def test_given_ratings_measure_the_predictions_on_these_answers(tmp_path, model):
+    ideas = answers(None, 12)
+    for row in ideas[:5]:
+        row |= {"rated_source": "human", "trained_on": model}
+    ratings = {"source": "other school.csv", "matched": 5, "r": 0.4321, "margin": 1.0}
+    published(tmp_path, ideas, rated=model, ratings=ratings)
+    summary, _, methods = text_of(tmp_path).rpartition("Methods")
+    assert "as people rated 5 of them" in summary
+    assert "the ratings that you gave, over all items: r = 0.43" in summary
+    for words in ("For 5 ideas, people's own", "on the scale of people's", "their ratings at r = 0.43"):
+        assert words in methods
+    assert ("trained on the texts of 5 of these ideas" in methods) == model
+    assert (str(AGREEMENT["rated_z"][1]) in summary + methods) != model
+    assert "other school" not in summary + methods
+
+
+def test_a_language_model_is_named_and_the_figures_are_not_said_to_be_its(tmp_path):
+    published(tmp_path, answers(None, 12), thorough={"model": "/home/someone/small-lm", "revision": "f00"})
+    summary, _, methods = text_of(tmp_path).rpartition("Methods")
+    assert "without --thorough" in summary
+    assert "language model small-lm (revision f00)" in methods
+    assert "without the language model" in methods
 
 
 def test_low_reliability_is_a_warning_with_the_items_that_it_would_take(tmp_path):

@@ -31,6 +31,9 @@ class Agreement(NamedTuple):
     #: Pearson's r, by data set.
     r: dict[str, float]
 
+    def __str__(self) -> str:
+        return f"{self.compared}: r = " + ", ".join(f"{r:.2f} ({data})" for data, r in self.r.items())
+
 
 # PLACEHOLDERS, not yet measured: overwrite them with the benchmark's output, and delete this line.
 AGREEMENT = {

@@ -111,7 +111,7 @@ class ItemIdeas:
     def rated(self) -> Iterator[Row]:
         """Yield the highest-rated and the lowest-rated ideas, each text once."""
         highest = {normalise(idea["text"]) for idea in self._highest.ideas}
-        lowest = [idea for idea in reversed(self._lowest.ideas) if normalise(idea["text"]) not in highest]
+        lowest = [idea for idea in self._lowest.ideas if normalise(idea["text"]) not in highest]
         for kind, ideas in (("highest", self._highest.ideas), ("lowest", lowest)):
             for idea in ideas:
                 yield {

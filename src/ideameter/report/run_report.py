@@ -8,7 +8,7 @@ from pathlib import PurePosixPath
 import pyarrow as pa
 
 from ideameter.records import schemas
-from ideameter.records.manifest import Manifest
+from ideameter.records.manifest import EncoderSpec, Manifest
 from ideameter.records.students import Row
 from ideameter.report import trust
 from ideameter.report.histograms import histograms
@@ -57,7 +57,6 @@ def write_report(run: Run, school: str | None = None, method: Method | None = No
 
     languages = sorted({*items, *students}, key=natural)
     settings = run.manifest.settings
-    encoder = PurePosixPath(run.manifest.encoder.model)
     page = render(
         "run.html",
         manifest=run.manifest,
@@ -69,8 +68,8 @@ def write_report(run: Run, school: str | None = None, method: Method | None = No
         data_note=settings.data_note,
         minimum=settings.report.min_group,
         school=school,
-        # A local folder's path would say nothing to the reader of a paper.
-        encoder=encoder.name if encoder.is_absolute() else str(encoder),
+        encoder=_model_name(run.manifest.encoder),
+        language_model=run.manifest.thorough and _model_name(run.manifest.thorough),
         counts={row["what"]: row["count"] for row in tables["counts"]},
         tables=tables,
         sections=[_section(language, tables, students.get(language), run.manifest) for language in languages],
@@ -79,6 +78,12 @@ def write_report(run: Run, school: str | None = None, method: Method | None = No
         example_columns=EXAMPLES,
     )
     (run.folder / "report.html").write_bytes(page.encode())
+
+
+def _model_name(spec: EncoderSpec) -> str:
+    # A local folder's path would say nothing to the reader of a paper.
+    name = PurePosixPath(spec.model)
+    return f"{name.name if name.is_absolute() else name} (revision {spec.revision[:12]})"
 
 
 def _tables(

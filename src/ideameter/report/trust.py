@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping
 
 from ideameter.records.students import Row
-from ideameter.report.agreement import DATA, Agreement
+from ideameter.report.agreement import DATA
 from ideameter.report.item_tables import Items
 from ideameter.report.method import Method
 from ideameter.report.pages import show
@@ -49,15 +49,10 @@ def trust_table(method: Method, languages: Mapping[str | None, Items]) -> Table:
 
 def agreement_lines(method: Method, score: str) -> list[str]:
     """Return a score's measured agreement with people in words, or why there is none."""
-    if reason := method.unmeasured(score):
-        return [f"not measured {reason}"]
-    return [in_words(agreement) for agreement in method.agreement(score)]
-
-
-def in_words(agreement: Agreement) -> str:
-    """Return one comparison with its figures."""
-    figures = ", ".join(f"{show(r)} ({data})" for data, r in agreement.r.items())
-    return f"{agreement.compared}: r = {figures}"
+    ratings, lines = method.manifest.ratings, list(map(str, method.agreement(score)))
+    if score == "rated_z" and ratings and ratings.r is not None:
+        return [*lines, f"predictions with the ratings that you gave, over all items: r = {show(ratings.r)}"]
+    return lines or [f"not measured {method.unmeasured(score)}"]
 
 
 def data_used(method: Method) -> dict[str, str]:
@@ -116,7 +111,7 @@ def _low(trust: Table, several_languages: bool) -> Iterator[str]:
             )
             yield (
                 f"The reliability of {score} over items is low ({findings}). A student's score would differ "
-                "much on other items, so use it for the means of groups, not to judge single students."
+                "much on other items, so do not judge single students by it. The means of groups are steadier."
             )
 
 
