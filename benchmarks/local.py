@@ -6,6 +6,7 @@ from functools import cache
 from pathlib import Path
 from unittest.mock import patch
 
+import numpy as np
 import pandas as pd
 
 from ideameter.originality.reader import IdeaReader
@@ -22,12 +23,17 @@ class RememberingReader(IdeaReader):
 
     def __init__(self, *models):
         super().__init__(*models)
-        self._known = {}
+        self._known, self._gists = {}, {}
 
     def encode(self, texts):
         new = sorted(set(texts) - self._known.keys())
         self._known.update(zip(new, super().encode(new), strict=True))
         return [self._known[text] for text in texts]
+
+    def gist_vectors(self, gists):
+        new = sorted(set(gists) - self._gists.keys())
+        self._gists.update(zip(new, super().gist_vectors(new), strict=True))
+        return np.array([self._gists[gist] for gist in gists], np.float32).reshape(-1, self.network.width)
 
 
 class LocalScorer:

@@ -1,4 +1,4 @@
-"""Makes both weights files of the built-in model, in about 20 minutes on two cores.
+"""Makes both weights files of the built-in model, in about 25 minutes on two cores.
 
 IDEAMETER_DATA=... python -m scripts.builtin WORK_FOLDER
 
@@ -46,8 +46,11 @@ def main():
         return joblib.load(work / name)
 
     items, spec = all_items(data_folder()), hub.for_new_norms(Encoder())
-    parts = {"adapter": step("adapter", lambda: train_adapter(spec, items))}
-    parts["tagger"] = step("tagger", lambda: train_tagger(spec, parts["adapter"], items))
+    parts = {
+        "text adapter": step("text_adapter", lambda: train_adapter(spec, items, concepts_only=False)),
+        "gist adapter": step("gist_adapter", lambda: train_adapter(spec, items, concepts_only=True)),
+    }
+    parts["tagger"] = step("tagger", lambda: train_tagger(spec, parts["text adapter"], items))
     read = step("readings", lambda: list(read_items(spec, BuiltIn(as_bytes(parts)), items)))
     for name, content in (
         ("default-encoder", parts | fit_heads(read, default_encoder=True)),

@@ -1,6 +1,7 @@
-"""Trains a low-rank adapter (LoRA; Hu and others 2022) of the default encoder, on three tasks at once.
+"""Trains two low-rank adapters (LoRA; Hu and others 2022) of the default encoder.
 
-Gists of one concept are drawn together, a gist's vector tells its rating, and a token's state tells filler.
+That for gists learns only to draw the gists of one concept together. That for whole texts also learns to tell
+ratings and filler, which costs some of its skill at concepts.
 """
 
 import numpy as np
@@ -36,11 +37,11 @@ class LowRank(nn.Module):
         return self.frozen(inputs) + functional.linear(functional.linear(inputs, self.down), self.up)
 
 
-def train_adapter(spec, items):
+def train_adapter(spec, items, *, concepts_only):
     """The factors of each changed weight matrix, after one pass over the pool."""
     torch.manual_seed(0)
     random = np.random.default_rng(0)
-    transformer, junk = Transformer(spec), Junk(items, random)
+    transformer, junk = Transformer(spec), Junk(items, random, unrelated=False)
     network = transformer.network.eval().requires_grad_(False)
     for module in list(network.encoder.modules()):
         for name, child in list(module.named_children()):
@@ -50,7 +51,11 @@ def train_adapter(spec, items):
     nn.init.zeros_(rating.weight)
     learned = [part for part in network.parameters() if part.requires_grad]
     groups = [{"params": learned}, {"params": [*rating.parameters(), *filler.parameters()]}]
-    steps = [item for item in items for _ in range(1 if item.is_model_written else HUMAN_STEPS)]
+    steps = [
+        item
+        for item in items
+        for _ in range(1 if item.is_model_written else 0 if concepts_only else HUMAN_STEPS)
+    ]
     optimiser = torch.optim.AdamW(groups)
     rates = [LEARNING_RATE, 8 * LEARNING_RATE]
     schedule = torch.optim.lr_scheduler.OneCycleLR(
@@ -60,9 +65,11 @@ def train_adapter(spec, items):
         item = steps[index]
         answers = item.answers.sample(min(HUMAN_ANSWERS, len(item.answers)), random_state=step)
         losses = _gist_losses(transformer, rating, item, answers)
-        losses["filler"] = FILLER_WEIGHT * _filler_loss(
-            transformer, filler, junk, item, answers.text.tolist()
-        )
+        if concepts_only:
+            del losses["rating"]
+        else:
+            texts = answers.text.tolist()
+            losses["filler"] = FILLER_WEIGHT * _filler_loss(transformer, filler, junk, item, texts)
         optimiser.zero_grad()
         sum(losses.values()).backward()
         nn.utils.clip_grad_norm_(learned, 1)

@@ -7,41 +7,57 @@ from sklearn.neural_network import MLPClassifier
 from ideameter.encoders.text import unit_length
 from ideameter.records.vectors import vectors_of
 from ideameter.scoring.features import FEATURES, Features
-from ideameter.scoring.rating import junk_inputs, rating_inputs
+from ideameter.scoring.rating import junk_inputs
 
-FOLDS, HEAD_PENALTY, RATING_PENALTY, JUNK_PENALTY, JUNK_UNITS = 5, 10.0, 300.0, 0.3, 24
-#: The cohorts that each item is seen in, by their numbers of answers. A rating is fitted on the larger ones.
-POOL_COHORTS, HUMAN_COHORTS, FEWEST_RATED = (0, 6, 30, 1000), (0, 6, 75, 300, 1000), 30
-#: What a model-labelled answer counts for, beside one that people rated.
-POOL_WEIGHT = 0.7
+FEATURE_PENALTY, HEAD_PENALTY, JUNK_PENALTY, JUNK_UNITS = 0.1, 15.0, 0.3, 24
+#: What an answer counts for, by the source of its rating: in the features' regression, and in each head.
+SOURCE_WEIGHTS = {
+    "features": {"human uses": 1, "human other": 2, "pool terse": 0.5, "pool wordy": 0.5},
+    "terse": {"human uses": 1, "human other": 1, "pool terse": 0.3, "pool wordy": 0},
+    "wordy": {"human uses": 0.2, "human other": 1, "pool terse": 1, "pool wordy": 1},
+}
+#: Added to the regression's slopes, in SDs of its prediction, for terse and for wordy items. No fit on these sets
+#: can find them: the adapters have seen their ratings, which flatters the heads; their repeats were taken out, which
+#: hides rarity; and the pool holds long dull answers on purpose. They were chosen on development data.
+ADDED_SLOPES = (
+    {"head": 0.45, "neighbours' head": 0.35, "mean word rarity": 1.0},
+    {"head": 0.22, "neighbours' head": 0.18, "mean word rarity": 0.1, "words": 0.65},
+)
+#: The cohorts that each item's junk is seen in: their numbers of distinct answers, and how often those are repeated.
+POOL_COHORTS = ((0, 0), (6, 0), (30, 0), (30, 1), (1000, 0), (1000, 2))
+HUMAN_COHORTS = ((0, 0), (6, 0), (75, 0), (75, 2), (300, 1), (1000, 0), (1000, 1))
 #: With another encoder, only z-scores of these features mean the same.
 SIMILARITIES = [name for name in FEATURES if "crowding" in name or "near" in name]
 
 
 def fit_heads(items, *, default_encoder):
     """The parts `features`, `rating` and `junk` of a weights file."""
-    folds = np.arange(len(items)) % FOLDS
-    heads = [np.zeros(0, np.float32)] * (FOLDS + 1)
+    weights = _usual(items, np.zeros((2, 0), np.float32), default_encoder)
+    z = [_standardised(Features(item.codebook(1000), weights), item, default_encoder) for item in items]
+    slopes = _ridge(items, z, [item.scores for item in items], "features", FEATURE_PENALTY * sum(map(len, z)))
+    predicted = [values @ slopes for values in z]
     if default_encoder:
-        # An item's features come from a head that never saw it. The last head sees all.
+        # The heads learn what the features leave unexplained.
+        left = [item.scores - values for item, values in zip(items, predicted, strict=True)]
         heads = [
-            _head([item for item, its in zip(items, folds, strict=True) if its != n])
-            for n in range(FOLDS + 1)
+            _ridge(items, list(map(_views, items)), left, kind, HEAD_PENALTY) for kind in ("terse", "wordy")
         ]
-    usual = _usual(items, heads[-1], default_encoder)
-    rated, judged = [], []
-    for item, fold in zip(items, folds, strict=True):
-        for size in POOL_COHORTS if item.item.is_model_written else HUMAN_COHORTS:
-            features = Features(item.codebook(size), usual | {"head": heads[fold]})
-            real, junk = (_measured(features, part, default_encoder) for part in (item.answers, item.junk))
-            if size >= FEWEST_RATED:
-                rated.append((item, rating_inputs(features, real)))
-            judged += [(junk_inputs(features, real), 0), (junk_inputs(features, junk), 1)]
-    return {
-        "features": usual | {"head": heads[-1]},
-        "rating": _rating(rated),
-        "junk": _junk(judged, default_encoder),
-    }
+        weights = _usual(items, np.array(heads, np.float32), default_encoder)
+    spread = np.mean([values.std() for values in predicted])
+    both = np.array(
+        [slopes + spread * np.array([added.get(name, 0) for name in FEATURES]) for added in ADDED_SLOPES]
+    )
+
+    judged = []
+    for item in items:
+        for size, repeats in POOL_COHORTS if item.item.is_model_written else HUMAN_COHORTS:
+            features = Features(item.codebook(size, repeats), weights)
+            for label, ideas in enumerate((item.answers, item.junk)):
+                judged.append((junk_inputs(features, _measured(features, ideas, default_encoder)), label))
+    rating = _rating(
+        [item for item in items if not item.item.is_model_written], both, weights, default_encoder
+    )
+    return {"features": weights, "rating": rating, "junk": _junk(judged, default_encoder)}
 
 
 def _measured(features, ideas, default_encoder):
@@ -51,46 +67,52 @@ def _measured(features, ideas, default_encoder):
     )
 
 
-def _weights(item):
-    return np.full(len(item.answers), POOL_WEIGHT if item.item.is_model_written else 1.0)
+def _standardised(features, item, default_encoder):
+    return features.standardised(_measured(features, item.answers, default_encoder))
 
 
-def _head(items):
-    """A ridge regression of ratings on both views, each centred on its item."""
-    views = [
-        np.hstack([unit_length(view) for view in np.hsplit(vectors_of(item.answers), 2)]) for item in items
-    ]
-    inputs = np.vstack([view - view.mean(0) for view in views])
-    scores, weights = (
-        np.concatenate(parts) for parts in ([item.scores for item in items], list(map(_weights, items)))
+def _views(item):
+    views = np.hstack([unit_length(view) for view in np.hsplit(vectors_of(item.answers), 2)])
+    return views - views.mean(0)
+
+
+def _source(item):
+    if item.is_model_written:
+        return "pool terse" if item.task in ("uses", "improvement") else "pool wordy"
+    return "human uses" if item.task == "uses" else "human other"
+
+
+def _ridge(items, inputs, targets, kind, penalty):
+    weights = np.concatenate(
+        [np.full(len(item.answers), SOURCE_WEIGHTS[kind][_source(item.item)]) for item in items]
     )
-    return Ridge(HEAD_PENALTY, fit_intercept=False).fit(inputs, scores, weights).coef_.astype(np.float32)
+    return Ridge(penalty, fit_intercept=False).fit(np.vstack(inputs), np.concatenate(targets), weights).coef_
 
 
-def _usual(items, head, default_encoder):
-    """Each feature's mean over items, and its mean SD within them."""
-    plain = {"head": head, "mean": np.zeros(len(FEATURES)), "sd": np.ones(len(FEATURES))}
+def _usual(items, heads, default_encoder):
+    """The heads, each feature's mean over items, and its mean SD within them."""
+    plain = {"heads": heads, "mean": np.zeros(len(FEATURES)), "sd": np.ones(len(FEATURES))}
     measured = [
         _measured(Features(item.codebook(100), plain), item.answers[:100], default_encoder) for item in items
     ]
     sd = np.mean([values.std(0) for values in measured], 0)
-    return {"mean": np.mean([values.mean(0) for values in measured], 0), "sd": np.where(sd > 0, sd, 1)}
+    return plain | {
+        "mean": np.mean([values.mean(0) for values in measured], 0),
+        "sd": np.where(sd > 0, sd, 1),
+    }
 
 
-def _rating(rated):
-    """The slopes, and the 90% interval of people's ratings round predictions for items that were left out."""
-
-    def slopes(chosen):
-        inputs = np.vstack([found for _, found in chosen])
-        scores = np.concatenate([item.scores for item, _ in chosen])
-        weights = np.concatenate([_weights(item) for item, _ in chosen])
-        return Ridge(RATING_PENALTY, fit_intercept=False).fit(inputs, scores, weights).coef_
-
-    errors = []
-    for name in sorted({item.item.name for item, _ in rated if not item.item.is_model_written}):
-        others = slopes([pair for pair in rated if pair[0].item.name != name])
-        errors += [item.scores - found @ others for item, found in rated if item.item.name == name]
-    return {"slopes": slopes(rated), "interval": np.quantile(np.concatenate(errors), [0.05, 0.95])}
+def _rating(items, slopes, weights, default_encoder):
+    """The slopes scaled to people's ratings, and the 90% interval of those round the predictions."""
+    z = np.vstack(
+        [_standardised(Features(item.codebook(1000), weights), item, default_encoder) for item in items]
+    )
+    scores = np.concatenate([item.scores for item in items])
+    predicted = z @ slopes.T
+    scaled = slopes * (scores @ predicted / (predicted**2).sum(0))[:, None]
+    # The heads have seen these ratings, so the errors are taken without them.
+    unseen = np.array(["head" not in name for name in FEATURES])
+    return {"slopes": scaled, "interval": np.quantile(scores - z @ (scaled.mean(0) * unseen), [0.05, 0.95])}
 
 
 def _junk(judged, default_encoder):
@@ -99,6 +121,9 @@ def _junk(judged, default_encoder):
     labels = np.concatenate([np.full(len(found), label) for found, label in judged])
     mean, scale = inputs.mean(0), 1 / np.maximum(inputs.std(0), 1e-6)
     scale[inputs.std(0) == 0] = 0
+    # The heads have seen the real answers, and not the junk.
+    heads = np.flatnonzero(["head" in name for name in FEATURES])
+    scale[[*heads, *(heads + len(FEATURES))]] = 0
     if not default_encoder:
         scale[[FEATURES.index(name) for name in SIMILARITIES]] = 0
         scale[len(FEATURES) + FEATURES.index("noise")] = 0

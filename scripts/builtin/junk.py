@@ -11,15 +11,21 @@ from scripts.builtin.items import POOL
 _JOINTS = {"en": ["and", "and also", "but", "because"], "de": ["und", "und auch", "aber"], "zh": ["而且"]}
 
 
-class Junk:
-    """A composed text is a list of parts, each a text paired with whether it is filler."""
+def lines_of(file):
+    return [normalise(line) for line in file.read_text().splitlines() if line.strip()]
 
-    def __init__(self, items, random):
+
+class Junk:
+    """A composed text is a list of parts, each a text paired with whether it is filler.
+
+    With `unrelated`, sentences about the world at large join the small talk.
+    """
+
+    def __init__(self, items, random, *, unrelated=True):
         self._random = random
-        self._lists = {
-            tuple(file.stem.split("-")): [normalise(line) for line in file.read_text().splitlines() if line]
-            for file in (POOL / "junk").glob("*.txt")
-        }
+        self._lists = {tuple(file.stem.split("-")): lines_of(file) for file in (POOL / "junk").glob("*.txt")}
+        for file in (POOL / "unrelated").glob("*.txt") if unrelated else ():
+            self._lists[file.stem, "talk"] += lines_of(file)
         for key, lines in self._lists.items():
             if key[1] in ("words", "invented"):
                 self._lists[key] = " ".join(lines).split()

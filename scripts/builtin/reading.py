@@ -31,9 +31,18 @@ class ReadItem:
         scores = self.item.answers.score.to_numpy()[: len(self.answers)]
         return (scores - scores.mean()) / scores.std()
 
-    def codebook(self, size):
-        """The codebook of a cohort that gave the first so many answers."""
-        sample = Sample(self.answers[: max(size, 1)], self.item.lexicon, Scoring())
+    def codebook(self, size, repeats=0):
+        """The codebook of a cohort that gave the first so many answers.
+
+        The sets hold few repeats, so `repeats` simulates a cohort in which dull answers come again and again.
+        """
+        answers = self.answers[: max(size, 1)]
+        copies = 1 + np.random.default_rng(0).poisson(
+            repeats * np.exp(-1.5 * self.scores[: len(answers)].clip(-1.5))
+        )
+        sample = Sample(
+            answers.take(np.repeat(np.arange(len(answers)), copies)), self.item.lexicon, Scoring()
+        )
         codebook = sample.codebook((self.item.name, ""), self.prompt_vector)
         return codebook if size else codebook.with_rows([], [])
 

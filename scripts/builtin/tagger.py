@@ -1,6 +1,7 @@
 """Trains the tagger that tells filler from ideas, on the adapted encoder's token states."""
 
 from dataclasses import replace
+from itertools import pairwise
 
 import numpy as np
 
@@ -9,13 +10,16 @@ from ideameter.originality.encoding import middle_layers
 from ideameter.originality.padding import Guard, boldest_bias, word_odds
 from ideameter.originality.tagger import learn_tagger
 from scripts.builtin.adapter import token_labels
-from scripts.builtin.junk import Junk
+from scripts.builtin.items import POOL
+from scripts.builtin.junk import Junk, lines_of
 
 #: The real, padded and junk texts of a pool item. A human-rated item gives several times as many.
-REAL, PADDED, JUNK, HUMAN_FACTOR = 36, 26, 14, 6
+REAL, PADDED, JUNK, HUMAN_FACTOR = 30, 28, 12, 6
 #: Every so many items are held out, and the tagger may take words from this share of their real answers.
 HELD_OUT, TOUCHED = 10, 0.01
-STEPS = 8000
+#: The same for long answers, which are few and so count several times.
+LONG_HELD_OUT, LONG_COPIES = 6, 2
+STEPS = 12000
 
 
 def train_tagger(spec, adapter, items):
@@ -34,8 +38,15 @@ def train_tagger(spec, adapter, items):
             held_out += texts[:150]
             continue
         examples += [[(text, False)] for text in texts[:real]]
+        examples += [[(text, False) for text in pair] for pair in pairwise(texts[: real // 6])]
         examples += [junk.padded(text, item) for text in texts[real : real + padded]]
         examples += [junk.recognisable(item) for _ in range(other)]
+    for file in sorted((POOL / "long").glob("*.txt")):
+        texts, item = lines_of(file), next(item for item in items if item.language == file.stem)
+        held_out += texts[::LONG_HELD_OUT] * LONG_COPIES
+        del texts[::LONG_HELD_OUT]
+        examples += [[(text, False)] for text in texts] * LONG_COPIES
+        examples += [junk.padded(text, item) for text in texts]
     written = [junk.written(parts) for parts in examples]
     tokens = tokens_of(written, lambda states: states)
     labels = [

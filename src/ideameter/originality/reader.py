@@ -28,7 +28,7 @@ if TYPE_CHECKING:
     from ideameter.originality.key_ideas import KeyIdeas
 
 #: The whole text's share of an idea's vector. The rest is its gist's.
-_TEXT_SHARE = 0.2
+_TEXT_SHARE = 0.1
 
 
 class Encoded(NamedTuple):
@@ -55,7 +55,9 @@ class IdeaReader:
     ) -> None:
         self._language_model = language_model
         self._takes_gists = builtin is not None
-        self.network = open_network(spec, adapter=builtin.part("adapter") if builtin else None)
+        self.network = open_network(spec, adapter=builtin.part("text adapter") if builtin else None)
+        adapter = builtin.part("gist adapter") if builtin else None
+        self._gist_network = open_network(spec, adapter=adapter) if adapter else self.network
         tagger = builtin.part("tagger") if builtin else None
         self._guard = Guard(**tagger) if tagger else None
 
@@ -71,14 +73,12 @@ class IdeaReader:
             content, noise = self._without_filler(text, whole[text].odds, item.gists)
             gist = item.gists.of(content)
             rows.append({"content": content, "gist": gist, "noise": noise, "filler": content != text})
-        further = sorted({row[name] for row in rows for name in ("content", "gist")} - whole.keys())
-        whole.update(zip(further, self.encode(further), strict=True))
-        views = [
-            np.array([whole[row[name]].vector for row in rows], np.float32).reshape(-1, self.network.width)
-            * np.float32(np.sqrt(share))
-            for name, share in (("content", _TEXT_SHARE), ("gist", 1 - _TEXT_SHARE))
-        ]
-        vectors = np.hstack(views)
+        shortened = sorted({row["content"] for row in rows} - whole.keys())
+        whole.update(zip(shortened, self.encode(shortened), strict=True))
+        contents = np.array([whole[row["content"]].vector for row in rows], np.float32)
+        views = contents.reshape(-1, self.network.width), self.gist_vectors([row["gist"] for row in rows])
+        shares = np.sqrt(np.array([_TEXT_SHARE, 1 - _TEXT_SHARE], np.float32))
+        vectors = np.hstack([view * share for view, share in zip(views, shares, strict=True)])
         if self._language_model:
             vectors = self._with_key_ideas(rows, vectors, items)
         return with_vectors(pa.Table.from_pylist(rows, READ), vectors)
@@ -87,6 +87,10 @@ class IdeaReader:
         """Return the unit vector of each normalised text as a whole."""
         found = [encoded.vector for encoded in self.encode(texts)]
         return np.array(found, np.float32).reshape(-1, self.network.width)
+
+    def gist_vectors(self, gists: Sequence[str]) -> Vectors:
+        """Return the unit vector of each gist."""
+        return unit_length(self._gist_network.read(self.network.splitter.recased(gists)).means)
 
     def encode(self, texts: Sequence[str]) -> list[Encoded]:
         """Pass normalised texts through the network."""
@@ -113,7 +117,7 @@ class IdeaReader:
             for place, idea in zip(places, found, strict=True):
                 rows[place] |= {"key_idea": idea.phrase, "judged": idea.rating}
                 states[place] = idea.state
-        return combined(vectors, self.vectors([normalise(row["key_idea"]) for row in rows]), states)
+        return combined(vectors, self.gist_vectors([normalise(row["key_idea"]) for row in rows]), states)
 
     @cached_property
     def _key_ideas(self) -> "KeyIdeas":

@@ -16,7 +16,7 @@ from ideameter.scoring.codebook import Codebook, merge_own
 from ideameter.scoring.naming import shortened
 from ideameter.scoring.provisional import hold_back
 from ideameter.scoring.rating import Raters
-from ideameter.scoring.similarity import GIST_WORDING, TEXT_WORDING, IdeaSpace, cut_for
+from ideameter.scoring.similarity import BY_GIST, BY_TEXT, IdeaSpace, cut_for
 
 #: What assignment adds to encoded ideas, besides filling their columns.
 ASSIGNED = pa.schema([("junk", pa.float64()), ("held_for", pa.string())])
@@ -31,7 +31,7 @@ class Assigner:
         self.catalogue = Catalogue(codebooks, settings)
         self._codebooks = codebooks
         self._settings = settings
-        self._wording = GIST_WORDING if builtin else TEXT_WORDING
+        self._measure = BY_GIST if builtin else BY_TEXT
         self._raters = Raters(builtin)
 
     def assign(self, ideas: pa.Table) -> list[Row]:
@@ -93,7 +93,7 @@ class Assigner:
         if codebook:
             return merge_own(gists, vectors, codebook.threshold, codebook.space)
         threshold = self._settings.concept_similarity or cut_for(ideas)
-        return merge_own(gists, vectors, threshold, IdeaSpace(gists, vectors, self._wording))
+        return merge_own(gists, vectors, threshold, IdeaSpace(gists, vectors, self._measure))
 
 
 def without_held(ideas: pa.Table, codebook: Codebook, settings: Scoring, builtin: BuiltIn | None) -> pa.Table:

@@ -24,7 +24,7 @@ PACKAGED = Path(__file__).with_name("weights")
 
 @dataclass(frozen=True)
 class BuiltIn:
-    """A weights file. That for the default encoder has an adapter and a filler tagger; the other has neither."""
+    """A weights file. That for the default encoder has adapters and a filler tagger, and the other has none."""
 
     content: bytes = field(repr=False)
 
@@ -43,7 +43,7 @@ class BuiltIn:
         return cls(file.read_bytes()) if file.exists() else None
 
     def part(self, name: str) -> dict[str, NDArray[Any]]:
-        """Return the arrays of `adapter`, `tagger`, `features`, `rating` or `junk`, in float32."""
+        """Return the arrays of `text adapter`, `gist adapter`, `tagger`, `features`, `rating` or `junk`."""
         return {
             key.removeprefix(f"{name}/"): values.astype(np.float32)
             for key, values in self._arrays.items()

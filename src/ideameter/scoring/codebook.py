@@ -17,7 +17,7 @@ from ideameter.records.vectors import Vectors, vectors_of, with_vectors
 from ideameter.scoring.catalogue import CodebookKey
 from ideameter.scoring.clustering import Labels, Tree
 from ideameter.scoring.naming import OTHER
-from ideameter.scoring.similarity import GIST_WORDING, OWN_STYLE, TEXT_WORDING, IdeaSpace, Matrix, Points
+from ideameter.scoring.similarity import BY_GIST, BY_TEXT, OWN_STYLE, IdeaSpace, Matrix, Measure, Points
 
 #: What reading adds to an ok idea, with a `vector` column besides.
 READ = pa.schema(
@@ -85,7 +85,7 @@ class Codebook:
 
     @cached_property
     def space(self) -> IdeaSpace:
-        return IdeaSpace(self.examples["gist"].to_pylist(), self.vectors, wording_share(self.lexicon))
+        return IdeaSpace(self.examples["gist"].to_pylist(), self.vectors, measure_of(self.lexicon))
 
     @cached_property
     def vectors(self) -> Vectors:
@@ -206,9 +206,9 @@ def stored_lexicons(codebooks: Iterable[Codebook]) -> dict[CodebookKey, Lexicon]
     return {codebook.key: codebook.lexicon for codebook in codebooks if codebook.lexicon}
 
 
-def wording_share(lexicon: Lexicon | None) -> float:
-    """Return the share of wording in the similarity of a codebook with this lexicon."""
-    return GIST_WORDING if lexicon else TEXT_WORDING
+def measure_of(lexicon: Lexicon | None) -> Measure:
+    """Return the similarity of a codebook with this lexicon."""
+    return BY_GIST if lexicon else BY_TEXT
 
 
 def attraction(similarity: Matrix, sizes: Labels, size_bonus: float) -> Matrix:

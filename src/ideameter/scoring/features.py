@@ -11,7 +11,7 @@ from itertools import compress
 import numpy as np
 
 from ideameter.encoders.text import unit_length
-from ideameter.lexicon.frequency import words, zipf_frequencies
+from ideameter.lexicon.frequency import is_unspaced, words, zipf_frequencies
 from ideameter.lexicon.gist import Gists
 from ideameter.lexicon.lexicon import Lexicon
 from ideameter.records.students import Row
@@ -35,13 +35,16 @@ FEATURES = (*TEXT_FEATURES, *COHORT_FEATURES)
 
 #: A feature's mean and SD in an item are shrunk as if by this many usual ideas.
 _PRIOR_IDEAS = 8
+#: The mean of log(1 + words) in terse and in wordy items, and in an item of which nothing is known.
+_LENGTHS, _USUAL_LENGTH = (1.45, 2.1), 1.8
 _NEIGHBOURS, _SCALE_SAMPLE, _STEM, _CHUNK, _LARGEST_Z = 3, 500, 6, 1000, 3.5
 
 
 class Features:
     """Measures ideas against one codebook. An idea is never its own neighbour.
 
-    `weights` holds the `head` that reads a rating from a vector, and each feature's usual `mean` and `sd`.
+    `weights` holds two `heads` that read a rating from a vector, for terse and for wordy items, and each feature's
+    usual `mean` and `sd`.
     """
 
     def __init__(self, codebook: Codebook, weights: Mapping[str, Vectors]) -> None:
@@ -61,6 +64,10 @@ class Features:
         for row, mentions in zip(self._rows, self._mentions.tolist(), strict=True):
             self._stems.update(dict.fromkeys({word[:_STEM] for word in words(row["content"])}, mentions))
         lengths = np.log1p([len(set(words(row["content"]))) for row in self._rows])
+        spoken = np.log1p([_spoken_length(row["content"]) for row in self._rows])
+        usual = (self._mentions @ spoken + _PRIOR_IDEAS * _USUAL_LENGTH) / (self.ideas + _PRIOR_IDEAS)
+        #: From 0 where the item's answers are a word or two, to 1 where they are sentences.
+        self.wordiness = float(np.interp(usual, _LENGTHS, (0, 1)))
         self._traits = np.column_stack([self._head(self._vectors), lengths]).astype(np.float32)
 
     def measure(self, rows: Sequence[Row], vectors: Vectors) -> Matrix:
@@ -158,8 +165,15 @@ class Features:
         return [unit_length(text), unit_length(gist if gist.shape[1] else text)]
 
     def _head(self, vectors: Vectors) -> Vectors:
-        head = self._weights["head"]
-        return np.hstack(self._views_of(vectors)) @ head if len(head) else np.zeros(len(vectors), np.float32)
+        if not self._weights["heads"].size:
+            return np.zeros(len(vectors), np.float32)
+        shares = np.array([1 - self.wordiness, self.wordiness], np.float32)
+        return np.hstack(self._views_of(vectors)) @ (shares @ self._weights["heads"])
+
+
+def _spoken_length(text: str) -> float:
+    """Return the number of words, where a Han or kana character is half of one."""
+    return sum(0.5 if is_unspaced(word) else 1 for word in words(text))
 
 
 def _centred(vectors: Vectors, mean: Vectors) -> Vectors:

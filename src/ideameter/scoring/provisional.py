@@ -3,6 +3,8 @@
 from collections import defaultdict
 from collections.abc import Sequence
 
+from scipy.special import logit
+
 from ideameter.lexicon.languages import other_language
 from ideameter.lexicon.lexicon import Lexicon
 from ideameter.records.students import Row, student_key
@@ -14,8 +16,11 @@ FOREIGN = "another language than that of the item's other answers"
 #: The `review_reason` of an idea that is probably junk.
 STRANGE = "unlike any answer to this item: perhaps unrelated or scrambled, perhaps very original"
 
-#: An idea is flagged above this chance of being junk, and a response is held back above this mean chance.
-_FLAGGED, _HELD = 0.5, 0.5
+#: An idea is flagged above this chance of being junk.
+_FLAGGED = 0.8
+#: A response is held back where its ideas' log odds of being junk add up to this. No idea counts for more than its
+#: share, so one strange idea is never enough: it is the very thing that is being measured.
+_HELD_ODDS, _MOST_ODDS = 4.0, 3.5
 
 
 def cause(response: Sequence[Row]) -> str | None:
@@ -61,10 +66,10 @@ def _as_foreign(response: list[Row], lexicon: Lexicon) -> str | None:
 
 def _as_junk(response: list[Row]) -> str | None:
     unseen = [idea for idea in response if not idea.get("review")]
-    strange = [idea for idea in unseen if idea["junk"] > _FLAGGED]
-    _flag(strange, STRANGE)
-    # One strange idea is the very thing that is being measured.
-    return JUNK if len(strange) > 1 and sum(idea["junk"] for idea in unseen) > _HELD * len(response) else None
+    odds = logit([idea["junk"] for idea in unseen]).clip(-_MOST_ODDS / 2, _MOST_ODDS)
+    is_held = 2 * (odds > 0).sum() > len(response) and odds.sum() > _HELD_ODDS
+    _flag([idea for idea in unseen if idea["junk"] > (0.5 if is_held else _FLAGGED)], STRANGE)
+    return JUNK if is_held else None
 
 
 def _flag(ideas: list[Row], reason: str) -> None:

@@ -13,7 +13,7 @@ from ideameter.records.students import Row
 from ideameter.records.vectors import Vectors, with_vectors
 from ideameter.scoring.builtin import BUILT_IN, RATING_SCALE, BuiltIn
 from ideameter.scoring.codebook import EXAMPLES, Codebook
-from ideameter.scoring.features import FEATURES, Features
+from ideameter.scoring.features import Features
 from ideameter.scoring.formulae import Scale
 from ideameter.scoring.similarity import Matrix
 
@@ -23,9 +23,8 @@ ALONE_NOTE = "rated from the text alone, since the norms hold no other answers t
 _MEAN, _SD, _JUNK_RATING = 2.5, 0.75, 1.5
 #: The share of a language model's rating, where there is one, and the SD of predictions in SDs of ratings.
 _JUDGED_SHARE, _PREDICTED_SD = 0.3, 0.6
-_WORDS = FEATURES.index("words")
-#: The mean of log(1 + words) in items with the shortest and the longest answers.
-_TERSE, _WORDY = 1.3, 2.4
+#: Between these chances of being junk, a rating falls from its own value to that of junk.
+_DOUBT = (0.8, 0.97)
 
 
 class Rater:
@@ -41,12 +40,16 @@ class Rater:
         measured = self._features.measure(rows, vectors)
         inputs = junk_inputs(self._features, measured) @ self._junk["hidden"] + self._junk["hidden_bias"]
         junk = expit(np.maximum(inputs, 0) @ self._junk["slopes"] + self._junk["bias"])
-        z = rating_inputs(self._features, measured) @ self._rating["slopes"]
+        # People weigh length more where answers are sentences, and rare words more where they are not.
+        wordiness = self._features.wordiness
+        z = self._features.standardised(measured) @ (
+            np.array([1 - wordiness, wordiness]) @ self._rating["slopes"]
+        )
         if self._judged:
             judged = (np.array([row["judged"] for row in rows]) - self._judged.mean) / self._judged.sd
             z = (1 - _JUDGED_SHARE) * z + _JUDGED_SHARE * _PREDICTED_SD * judged.clip(-3, 3)
         # Junk is as rare as the best ideas are, and would be rated as they are.
-        doubt = np.clip(2 * junk - 0.6, 0, 1)
+        doubt = np.interp(junk, _DOUBT, (0, 1))
         ratings = np.minimum(_MEAN + _SD * z, (1 - doubt) * (_MEAN + _SD * z) + doubt * _JUNK_RATING)
         bounds = np.clip(ratings[:, None] + _SD * np.array([0, *self._rating["interval"]]), *RATING_SCALE)
         for row, chance, (rating, low, high) in zip(
@@ -84,20 +87,13 @@ class Raters:
 @lru_cache(maxsize=256)
 def _rater_without_cohort(builtin: BuiltIn, prompt: str, language: str | None, dimensions: int) -> Rater:
     # With no prompt's vector, the width of the text's part of a vector comes from the head.
-    width = len(builtin.part("features")["head"]) // 2 or dimensions
+    width = builtin.part("features")["heads"].shape[1] // 2 or dimensions
     examples = with_vectors(EXAMPLES.empty_table(), np.zeros((0, dimensions), np.float32))
     lexicon = Lexicon.of_prompt(prompt, language)
     return Rater(builtin, Codebook(("", ""), examples, np.zeros(width, np.float32), 0, 0, lexicon))
 
 
-def rating_inputs(features: Features, measured: Matrix) -> Matrix:
-    """Return the z-scores twice over, since raters weigh them differently where answers are sentences."""
-    z = features.standardised(measured)
-    wordiness = np.clip((features.scale[0][_WORDS] - _TERSE) / (_WORDY - _TERSE), 0, 1)
-    return np.hstack([z, (wordiness - 0.5) * z])
-
-
 def junk_inputs(features: Features, measured: Matrix) -> Matrix:
     """Return the features as measured and as z-scores, with the cohort's size and its answers' length."""
-    about_item = [np.log1p(features.ideas), features.ideas > 0, features.scale[0][_WORDS]]
+    about_item = [np.log1p(features.ideas), features.ideas > 0, features.wordiness]
     return np.hstack([measured, features.standardised(measured), np.tile(about_item, (len(measured), 1))])

@@ -12,7 +12,7 @@ from ideameter.records.study import Scoring
 from ideameter.records.vectors import Vectors, vectors_of, with_vectors
 from ideameter.scoring.catalogue import CodebookKey
 from ideameter.scoring.clustering import Labels, Tree
-from ideameter.scoring.codebook import EXAMPLES, READ, Codebook, wording_share
+from ideameter.scoring.codebook import EXAMPLES, READ, Codebook, measure_of
 from ideameter.scoring.ideas import most_common
 from ideameter.scoring.similarity import OWN_STYLE, IdeaSpace, Matrix, cut_for
 
@@ -52,7 +52,7 @@ class Sample:
     def similarity(self) -> Matrix:
         """Shape (examples, examples)."""
         texts, vectors = self.examples["gist"].to_pylist(), vectors_of(self.examples)
-        space = IdeaSpace(texts, vectors, wording_share(self.lexicon))
+        space = IdeaSpace(texts, vectors, measure_of(self.lexicon))
         points = space.place(texts, vectors)
         return space.similarity(points, points)
 

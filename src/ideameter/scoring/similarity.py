@@ -10,6 +10,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from itertools import chain, repeat
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -23,16 +24,28 @@ Matrix = NDArray[np.float64]
 
 #: Taken off between one student's ideas: their shared turns of phrase must not make them one concept.
 OWN_STYLE = 0.1
-#: The share of wording in the similarity of gists, and in that of whole texts, which norms up to format 3 use.
-GIST_WORDING, TEXT_WORDING = 0.15, 0.5
 
 _WORD = re.compile(f"([{UNSPACED}]+)|([^\\W{UNSPACED}]+)")
 # The mean is shrunk as if by this many empty ideas: two ideas centred on their own mean would be opposites.
 _PRIOR_IDEAS = 5
+_NEIGHBOURS = 20
 # The cut at two mean log lengths of gists, in letters.
 _CUT_LENGTHS, _CUTS = (2.6, 3.9), (0.36, 0.22)
 # What a language model adds to the cut.
 _KEY_IDEA_SHIFT = 0.0
+
+
+class Measure(NamedTuple):
+    """The settings of a similarity."""
+
+    #: The share of wording.
+    wording: float
+    #: How far each of an idea's nearest neighbours draws its meaning, times their squared cosine.
+    smoothing: float
+
+
+#: For gists, and for whole texts, which norms up to format 3 compare.
+BY_GIST, BY_TEXT = Measure(0.2, 0.2), Measure(0.5, 0.0)
 
 
 @dataclass(frozen=True)
@@ -64,8 +77,8 @@ class IdeaSpace:
     Each text counts once, however often it was given: one dominant answer must not become the mean.
     """
 
-    def __init__(self, texts: Sequence[str], vectors: Vectors, wording: float) -> None:
-        self._wording = wording
+    def __init__(self, texts: Sequence[str], vectors: Vectors, measure: Measure) -> None:
+        self._wording, self._smoothing = measure
         frequency = Counter(gram for text in texts for gram in _grams(text))
         self._columns = {gram: column for column, gram in enumerate(sorted(frequency))}
         # The last weight is for n-grams that the reference lacks, which count as seen once.
@@ -75,16 +88,16 @@ class IdeaSpace:
         shares = np.full(len(texts), 1 / (len(texts) + _PRIOR_IDEAS))
         self._mean_meaning = shares @ vectors
         self._mean_grams = shares @ self._unit_grams(texts)
+        self._neighbours = self._centred(vectors).astype(np.float32) if self._smoothing else None
 
     def place(self, texts: Sequence[str], vectors: Vectors) -> Points:
-        mean = self._mean_meaning
-        meaning = vectors - np.outer(_share_of(mean, vectors @ mean), mean)
+        meaning = self._smoothed(self._centred(vectors))
         grams, mean = self._unit_grams(texts), self._mean_grams
         along = grams @ mean
         shift = _share_of(mean, along)
         scale = 1 / np.sqrt(1 - 2 * shift * along + shift**2 * (mean @ mean))
         grams.data *= np.repeat(scale, np.diff(grams.indptr))
-        return Points(meaning / np.linalg.norm(meaning, axis=1, keepdims=True), grams, scale * shift)
+        return Points(meaning, grams, scale * shift)
 
     def similarity(self, first: Points, second: Points) -> Matrix:
         """Shape (len(first), len(second)), from -1 to 1."""
@@ -95,6 +108,23 @@ class IdeaSpace:
         total *= self._wording
         total += (1 - self._wording) * (first.meaning @ second.meaning.T)
         return total
+
+    def _centred(self, vectors: Vectors) -> Matrix:
+        mean = self._mean_meaning
+        return _unit(vectors - np.outer(_share_of(mean, vectors @ mean), mean))
+
+    def _smoothed(self, meaning: Matrix) -> Matrix:
+        """Draw each idea towards its neighbours, which evens out how paraphrases differ from one another."""
+        if self._neighbours is None:
+            return meaning
+        cosines = meaning.astype(np.float32) @ self._neighbours.T
+        floor = (
+            np.partition(cosines, -_NEIGHBOURS, 1)[:, -_NEIGHBOURS, None]
+            if cosines.shape[1] > _NEIGHBOURS
+            else 0
+        )
+        weights = np.where(cosines >= floor, np.maximum(cosines, 0) ** 2, 0)
+        return _unit(meaning + self._smoothing * (weights @ self._neighbours))
 
     def _unit_grams(self, texts: Sequence[str]) -> sparse.csr_array:
         """Unit-length TF-IDF rows. Unknown n-grams count towards the length, but match nothing."""
@@ -114,6 +144,10 @@ def cut_for(ideas: Sequence[Row]) -> float:
     letters = [sum(3 * len(run) + len(word) for run, word in _WORD.findall(idea["gist"])) for idea in ideas]
     shift = _KEY_IDEA_SHIFT if any(idea["key_idea"] for idea in ideas) else 0
     return round(float(np.interp(np.log1p(letters).mean(), _CUT_LENGTHS, _CUTS)) + shift, 3)
+
+
+def _unit(rows: Matrix) -> Matrix:
+    return np.asarray(rows / np.linalg.norm(rows, axis=1, keepdims=True))
 
 
 def _share_of(mean: Matrix, products: Matrix) -> Matrix:
