@@ -80,9 +80,9 @@ def test_the_arithmetic_for_gpus_gives_the_same_bits(folder):
     assert np.array_equal(in_torch.read(TEXTS, MIDDLE).means, rounded.read(TEXTS, MIDDLE).means)
 
 
-def test_every_machine_gives_the_bits_that_stored_norms_were_made_with(score_here):
+def test_every_machine_gives_the_bits_that_stored_norms_were_made_with(plain_encoder):
     texts = ["the sun shines into the room", "die heizung läuft", "太阳", "a much longer answer " * 40]
-    real = score_here.encoder.real.network
+    real = plain_encoder.network
     states = real.states(real.splitter.split(texts).tokens, range(0))
     assert hashlib.sha256(states.tobytes()).hexdigest()[:16] == "2eb74656a65a4a97"
 

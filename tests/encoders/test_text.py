@@ -12,25 +12,25 @@ from ideameter.encoders.tokens import length_batches
 TEXTS = ["the sun shines into the room", "die heizung läuft", "太阳", "a much longer answer " * 12]
 
 
-def test_vectors_are_those_of_sentence_transformers(score_here):
+def test_vectors_are_those_of_sentence_transformers(plain_encoder):
     spec = hub.resolve(Study().encoder.model)
     reference = SentenceTransformer(spec.model, revision=spec.revision, device="cpu")
     exact = TextEncoder(spec)
     expected = reference.encode(exact.network.splitter.recased(TEXTS), normalize_embeddings=True)
     assert exact.encode(TEXTS) == pytest.approx(expected, abs=1e-5)
-    assert (score_here.encoder.encode(TEXTS) * expected).sum(1).min() > 0.999
+    assert (plain_encoder.encode(TEXTS) * expected).sum(1).min() > 0.999
 
 
-def test_words_get_the_capitals_that_the_encoder_knows(score_here):
-    recased = score_here.encoder.real.network.splitter.recased(
+def test_words_get_the_capitals_that_the_encoder_knows(plain_encoder):
+    recased = plain_encoder.network.splitter.recased(
         ["die tür zur heizung", "use it as a weapon", "太阳", ""]
     )
     assert recased == ["die Tür zur Heizung", "use it as a weapon", "太阳", ""]
 
 
-def test_the_end_of_a_long_answer_is_read(score_here):
+def test_the_end_of_a_long_answer_is_read(plain_encoder):
     start = "the room is warm today " * 200
-    first, second = score_here.encoder.encode([start + "because of a volcano", start + "because of the dog"])
+    first, second = plain_encoder.encode([start + "because of a volcano", start + "because of the dog"])
     assert np.abs(first - second).max() > 1e-4
 
 

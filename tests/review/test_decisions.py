@@ -11,6 +11,7 @@ from benchmarks.local import output, read_csv
 from ideameter import InputError, Run, Study, apply_review
 from ideameter.categories.reading import read_ideas
 from ideameter.cli.main import main
+from ideameter.originality.reader import IdeaReader
 from ideameter.ratings.reading import read_rated
 from ideameter.review.decisions import Choice, Decision, Outcome
 from ideameter.review.desk import ConflictError, Desk
@@ -23,7 +24,7 @@ BOOK = ("bicycle", "")
 MODEL = Path(__file__).parents[1] / "stored/format_1/model"
 
 
-def test_decisions_on_ideas_change_scores_and_encode_only_new_texts(run, score_here):
+def test_decisions_on_ideas_change_scores_and_encode_only_new_texts(run):
     decide(run, "reject", idea_id=idea(run, "2", "a bell").idea_id)
     decide(run, "accept", idea_id=idea(run, "4", "asdfghjkl").idea_id)
     decide(run, "correct", idea_id=idea(run, "3", "wings").idea_id, text="A basket")
@@ -34,9 +35,9 @@ def test_decisions_on_ideas_change_scores_and_encode_only_new_texts(run, score_h
         idea_id=idea(run, "6", "a cup holder").idea_id,
         into=idea(run, "6", "a basket").concept_id,
     )
-    with patch.object(score_here.encoder, "encode", wraps=score_here.encoder.encode) as encode:
+    with patch.object(IdeaReader, "read", autospec=True, side_effect=IdeaReader.read) as encode:
         done = apply_review(run.folder)
-    assert sorted(text for call in encode.call_args_list for text in call.args[0]) == [
+    assert sorted(text for call in encode.call_args_list for text in call.args[1]) == [
         "a bell",
         "a parachute",
         "asdfghjkl",

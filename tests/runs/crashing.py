@@ -9,15 +9,16 @@ CRASHES, RAISES = "a zebra made of cheese", "a walrus made of glass"
 
 
 class Crashing(IdeaEncoder):
-    def vectors(self, normalised):
+    def read(self, ideas):
+        normalised = [idea["normalised"] for idea in ideas]
         if CRASHES in normalised:
             faulthandler.disable()
             ctypes.string_at(0)
         if RAISES in normalised:
             raise ValueError("no such token")
-        return super().vectors(normalised)
+        return super().read(ideas)
 
 
 class Broken(IdeaEncoder):
-    def vectors(self, normalised):
+    def read(self, ideas):
         raise ValueError("a broken model")

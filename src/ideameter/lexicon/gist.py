@@ -29,15 +29,12 @@ class Gists:
 
     def __init__(self, lexicon: Lexicon) -> None:
         self._language, self._frames = lexicon.language, frozenset(lexicon.frames)
-        least = max(_SUBJECT_IDEAS, _SUBJECT_SHARE * lexicon.ideas)
-        subject = [word for word, ideas in lexicon.words.items() if ideas >= least]
         prompt = words(lexicon.prompt)
+        given = [*prompt, *lexicon.subject]
         # A single Han character is part of too many other words.
         pairs = [first + second for first, second in pairwise(prompt)]
-        self._pairs = {pair for pair in (*pairs, *subject) if len(pair) == 2 and is_unspaced(pair)}
-        self._given = frozenset(
-            word for word in (*prompt, *subject) if not is_unspaced(word) or prompt == [word]
-        )
+        self._pairs = {pair for pair in (*pairs, *given) if len(pair) == 2 and is_unspaced(pair)}
+        self._given = frozenset(word for word in given if not is_unspaced(word) or prompt == [word])
 
     def of(self, text: str) -> str:
         """Return the gist of a normalised text. A text with no words of its own stays whole."""
@@ -68,7 +65,8 @@ def is_content(text: str, language: str | None) -> list[bool]:
 
 
 def with_frames(lexicon: Lexicon, texts: Sequence[str], students: Sequence[Hashable]) -> Lexicon:
-    """Add the phrases of everyday words, such as "at the back", that many students put round other ideas."""
+    """Add the item's subject, and the everyday phrases, such as "at the back", that many put round other ideas."""
+    lexicon = _with_subject(lexicon, texts)
     gists = Gists(lexicon)
     givers: dict[str, set[Hashable]] = defaultdict(set)
     ideas: Counter[str] = Counter()
@@ -89,6 +87,16 @@ def with_frames(lexicon: Lexicon, texts: Sequence[str], students: Sequence[Hasha
         and alone[phrase] <= _ALONE_SHARE * count
     )
     return replace(lexicon, frames=tuple(frames))
+
+
+def _with_subject(lexicon: Lexicon, texts: Sequence[str]) -> Lexicon:
+    """Add the words that a third of the ideas share, unless they are all that many of those ideas say."""
+    least = max(_SUBJECT_IDEAS, _SUBJECT_SHARE * lexicon.ideas)
+    common = tuple(word for word, ideas in lexicon.words.items() if ideas >= least)
+    gists = Gists(replace(lexicon, subject=common))
+    bare = [text for text in texts if not any(gists.content(text))]
+    alone = Counter(word for text in bare for word in common if word in text)
+    return replace(lexicon, subject=tuple(word for word in common if alone[word] <= _ALONE_SHARE * lexicon.words[word]))
 
 
 def joined(found: Sequence[str]) -> str:

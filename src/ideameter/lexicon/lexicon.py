@@ -29,6 +29,8 @@ class Lexicon:
     pairs: dict[str, int]
     #: Phrases that many students put round their ideas.
     frames: tuple[str, ...] = ()
+    #: Words that so many ideas share that they belong to the question, whether or not the prompt has them.
+    subject: tuple[str, ...] = ()
 
     @classmethod
     def learn(
@@ -59,6 +61,7 @@ class Lexicon:
             words={word: count for word, count in self.words.items() if word in held},
             pairs={pair: count for pair, count in self.pairs.items() if pair in held},
             frames=tuple(frame for frame in self.frames if held.issuperset(frame.split())),
+            subject=tuple(word for word in self.subject if word in held),
         )
 
     def to_json(self) -> dict[str, Any]:
@@ -75,6 +78,7 @@ class Lexicon:
             dict(stored["words"]),
             dict(stored["pairs"]),
             tuple(stored["frames"]),
+            tuple(stored["subject"]),
         )
 
 
