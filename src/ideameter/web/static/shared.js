@@ -31,6 +31,7 @@ export function scoreCards(score) {
     ["Flexibility", score.flexibility],
     ["Originality", score.originality],
     ["Predicted rating", score.rated_mean ?? undefined],
+    ["Rated z", score.rated_z ?? undefined],
   ]);
 }
 
