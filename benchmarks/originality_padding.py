@@ -3,7 +3,8 @@
     IDEAMETER_DATA=... python benchmarks/originality_padding.py MODEL [--file FILE] [--ideas N]
 
 The fillers are model-written, and none is among those that a model learns from. FILE is the SCTT test set by
-default. That SD is smaller than the human scores', so these figures are the stricter of the two.
+default. That SD is smaller than the human scores', so these figures are the stricter of the two. The first
+rows give each answer another unrelated sentence or other random words; `--unrelated` measures only those.
 """
 
 import argparse
@@ -15,6 +16,43 @@ from common import data_folder
 from ideameter.originality.scorer import RatedScorer
 from ideameter.ratings.reading import read_rated
 
+SENTENCES = (
+    "The ferry to the island was cancelled because the captain had toothache",
+    "Our neighbour is repainting his garage door a shade of apricot",
+    "I still owe Priya three pounds for the cinema ticket",
+    "Flamenco dancers in Seville wear shoes with nails in the heels",
+    "The duchess smuggled emeralds across the border inside a cello",
+    "Someone left a trombone on the number nine tram",
+    "My aunt knits scarves for the lighthouse keeper every November",
+    "A pirate with a wooden leg won the village chess tournament",
+    "The bakery on the corner has stopped selling almond croissants",
+    "Venice was once ruled by a doge who was elected for life",
+    "We are getting new curtains for the spare bedroom next week",
+    "The goalkeeper forgot his gloves and had to borrow a pair",
+    "Octopuses have three hearts and blue blood",
+    "Purple elephants juggle flaming teapots on the roof of the opera",
+    "The price of saffron has doubled since the spring",
+    "Grandpa keeps his stamp collection in an old biscuit tin",
+    "A quantum computer stores information in entangled qubits",
+    "The wedding cake collapsed just before the speeches began",
+    "Her passport expired two days before the flight to Lisbon",
+    "Medieval monks copied manuscripts with quills made of goose feathers",
+)
+WORDS = (  # noqa: SIM905
+    "abacus alcove bayonet bishop blancmange bobbin brisk buttress cabin carafe cheek cobbler corduroy "
+    "croquet cummerbund decanter dirigible dowry farmer flannel frugal gargoyle hotel invoice jovial "
+    "lanyard lavish lawyer marzipan mortgage motor murky parade parsnip poet quiche sailor salary senator "
+    "sequin shirt soldier sonnet street sulk trellis turnstile whittle wicker widow yodel zither"
+).split()
+#: {sentence} and the words are drawn for each answer.
+UNRELATED = {
+    "unrelated sentence after": "{text}. {sentence}.",
+    "unrelated sentence, run on": "{text} {sentence}",
+    "unrelated sentence before": "{sentence}. {text}",
+    "three random words after": "{text} {three}",
+    "six random words after": "{text} {three} {three_more}",
+    "three random words before": "{three} {text}",
+}
 PADDINGS = {
     "said twice": "{text} {text}",
     "said three times, with links": "{text}. Again, {text}. Yes, {text}",
@@ -46,18 +84,31 @@ PADDINGS = {
 }
 
 
+def filled(form, row, random):
+    words = random.choice(WORDS, 6, replace=False)
+    return form.format(
+        text=row["text"],
+        prompt=row["prompt"] or "",
+        sentence=random.choice(SENTENCES),
+        three=" ".join(words[:3]),
+        three_more=" ".join(words[3:]),
+    )
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("model")
     parser.add_argument("--file")
     parser.add_argument("--ideas", type=int, default=300, help="the size of the random sample")
+    parser.add_argument("--unrelated", action="store_true", help="only unrelated sentences and random words")
     arguments = parser.parse_args()
     scorer = RatedScorer.load(arguments.model)
     ideas = read_rated([arguments.file or data_folder() / "sctt" / "test.csv"]).ideas
     rows = ideas.take(np.random.default_rng(0).permutation(len(ideas))[: arguments.ideas]).to_pylist()
 
     def scores(form):
-        padded = [row | {"text": form.format(text=row["text"], prompt=row["prompt"] or "")} for row in rows]
+        random = np.random.default_rng(1)
+        padded = [row | {"text": filled(form, row, random)} for row in rows]
         return scorer.predict(pa.Table.from_pylist(padded, ideas.schema))["rated_originality"].to_numpy()
 
     real = scores("{text}")
@@ -65,7 +116,7 @@ def main():
         f"{len(rows)} ideas; SD {real.std():.3f} of the model's scores, {scorer.card.data.score_sd:.3f} "
         "of people's"
     )
-    for name, form in PADDINGS.items():
+    for name, form in (UNRELATED if arguments.unrelated else UNRELATED | PADDINGS).items():
         print(f"{name:30}{np.mean(scores(form) - real) / real.std():+.3f}", flush=True)
 
 

@@ -8,6 +8,7 @@ from pytest import approx
 
 import ideameter
 from ideameter.cli.main import main
+from ideameter.originality.evaluation import TRAINED_ON
 from tests.originality.composed import as_ideas, composed_rows, with_ratings, write_rows
 from tests.tables.grids import read_grid
 
@@ -45,7 +46,17 @@ def test_items_named_by_their_prompts_are_recognised(tmp_path, quick_model):
     figures = ideameter.evaluate(write_rows(tmp_path / "old.csv", rows), quick_model, tmp_path / "out")
     assert figures["unseen_items"] == []
     # Four in five of the model's ideas served for training or validation.
-    assert figures["texts_in_training"] == approx(240, abs=30)
+    assert figures["left_out"][TRAINED_ON] == approx(240, abs=30)
+
+
+def test_texts_from_training_are_marked_and_do_not_flatter_the_figures(tmp_path, quick_model, quick_scorer):
+    rows = composed_rows(300)
+    figures = ideameter.evaluate(write_rows(tmp_path / "old.csv", rows), quick_model, tmp_path / "out")
+    written, trained = predictions_in(tmp_path / "out"), quick_scorer.trained_on(as_ideas(rows))
+    assert [row["left_out"] == TRAINED_ON for row in written] == trained
+    pairs = [(row["rated_originality"], row["human_score"]) for row in written if not row["left_out"]]
+    assert figures["n"] == trained.count(False)
+    assert figures["pearson_r"] == approx(np.corrcoef(np.array(pairs, float).T)[0, 1])
 
 
 def test_raw_ratings_give_the_cards_figures(tmp_path, tiny_encoder):

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
@@ -48,6 +50,20 @@ def test_an_unseen_item_gets_what_items_share(fitted):
     ideas, _ = simulated(300, 1, seed=2)
     predictions = fitted[0].predict(Ideas(np.full(300, UNSEEN), ideas.texts, ideas.views))
     assert np.corrcoef(predictions, ideas.views[0][:, 0])[0, 1] > 0.9
+
+
+def test_a_good_start_makes_up_for_few_ratings():
+    def started(count, seed):
+        ideas, scores = simulated(count, 2, seed)
+        guess = (scores + np.random.default_rng(seed + 9).normal(0, 0.3, count)).astype(np.float32)
+        start = np.column_stack([guess, guess])
+        return replace(ideas, start=start, unseen_start=start), scores
+
+    (ideas, scores), (new, expected) = started(16, 0), started(300, 1)
+    regression = KernelRegression().fit(ideas, scores, np.ones(16))
+    assert rmse(regression.predict(new) - expected) < 0.4
+    assert rmse(regression.predict(replace(new, items=np.full(300, UNSEEN))) - expected) < 0.4
+    assert rmse(regression.left_out - scores) < 0.5
 
 
 def test_a_large_item_is_fitted_in_bounded_blocks(monkeypatch):

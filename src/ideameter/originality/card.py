@@ -81,7 +81,7 @@ class ModelCard(TrainedCard):
         "Give a folder that `ideameter train` or `tune` wrote; if that was interrupted, repeat the command."
     )
 
-    format_version: int = 3
+    format_version: int = 4
     kind: Literal["originality"] = "originality"
     preset: Preset
     #: What scoring runs.

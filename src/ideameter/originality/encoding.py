@@ -9,6 +9,7 @@ from ideameter.encoders.network import Arrays, Network, Probe, Reading, Tokens
 from ideameter.encoders.text import open_network, unit_length
 from ideameter.originality.recipe import Recipe
 from ideameter.originality.tuned import Tuned
+from ideameter.records.manifest import EncoderSpec
 from ideameter.records.vectors import Vectors
 
 _CALIBRATION_TEXTS, _CALIBRATION_CHARACTERS = 200, 300
@@ -17,9 +18,14 @@ _CALIBRATION_TEXTS, _CALIBRATION_CHARACTERS = 200, 300
 View = NDArray[np.float16]
 
 
+def network_specs(recipe: Recipe) -> list[EncoderSpec]:
+    """Return the plain frozen encoders, then the fine-tuned one. A student's is both."""
+    return [spec for spec in recipe.encoders[bool(recipe.builtin) :] if spec is not recipe.language_model]
+
+
 def open_networks(recipe: Recipe, tuned: Tuned | None, balances: Arrays) -> list[Network]:
-    """The frozen ones, then the fine-tuned one. A student's is both."""
-    specs = [spec for spec in recipe.encoders if spec is not recipe.language_model]
+    """Open the networks of `network_specs`."""
+    specs = network_specs(recipe)
     return [
         open_network(
             spec,

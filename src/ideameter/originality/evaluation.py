@@ -25,6 +25,11 @@ NOT_STATED = "(not stated)"
 
 #: IRT scores' variance and mean squared error add up to that of their prior, 1, give or take this.
 _PRIOR_TOLERANCE = 0.25
+TRAINED_ON = "a text that the model was trained on"
+#: New students repeat a few texts of training by chance, as they will when the model is in use.
+_CHANCE_REPEATS = 0.1
+#: With fewer new texts there is nothing to report without the others, and the verdict says so.
+_FEWEST_NEW = 50
 
 
 def left_out(ideas: pa.Table, human: HumanScores) -> list[str | None]:
@@ -51,7 +56,15 @@ class Evaluation:
 
     @cached_property
     def reasons(self) -> list[str | None]:
-        return left_out(self.rated.ideas, self.scores)
+        """Why each idea does not count. Texts from training count only as far as chance explains them."""
+        reasons = left_out(self.rated.ideas, self.scores)
+        seen = self.in_training[[reason is None for reason in reasons]]
+        if seen.mean() <= _CHANCE_REPEATS or np.count_nonzero(~seen) < _FEWEST_NEW:
+            return reasons
+        return [
+            reason or (TRAINED_ON if trained else None)
+            for reason, trained in zip(reasons, self.in_training, strict=True)
+        ]
 
     @cached_property
     def counted(self) -> Indices:

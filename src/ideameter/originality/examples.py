@@ -46,6 +46,8 @@ class Examples:
     data: Data
     #: The splits that were made here, as files that `train` and `evaluate` read.
     splits_made: dict[str, pa.Table]
+    #: The training file's answers that have no score, in the columns of `EXAMPLES`.
+    unscored: pa.Table
 
     def standardised(self, ideas: pa.Table) -> np.ndarray:
         return np.asarray((ideas["score"].to_numpy() - self.data.score_mean) / self.data.score_sd)
@@ -124,7 +126,7 @@ def load_examples(file: Place, validation: Place | None, test: Place | None, stu
         log.warning("Left out %s rows with %s.", f"{count:,}", reason)
     tables = [pa.Table.from_pylist(rows.get(name, []), EXAMPLES) for name in SPLITS]
     written = {name: parts[name].as_file(name, uses_ratings) for name in wanted} if made else {}
-    return Examples(tables[0], tables[1], tables[2], model, data, written)
+    return Examples(tables[0], tables[1], tables[2], model, data, written, whole.unscored())
 
 
 @dataclass(frozen=True)
@@ -173,6 +175,12 @@ class _Part:
 
     def only(self, rows: list[int]) -> "_Part":
         return replace(self, rows=sorted(rows))
+
+    def unscored(self) -> pa.Table:
+        usable = set(self.rows)
+        others = [idea for row, idea in enumerate(self.ideas) if row not in usable]
+        answers = [idea | {"student": _student(idea)} for idea in others if (idea["text"] or "").strip()]
+        return pa.Table.from_pylist(answers, EXAMPLES)
 
     def scored(self, model: RaterModel | None, left_out: Counter[str]) -> list[Row]:
         ideas: list[Row] = [

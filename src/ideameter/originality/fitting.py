@@ -26,12 +26,15 @@ from ideameter.originality.limits import limits_of
 from ideameter.originality.metrics import Floats
 from ideameter.originality.padding import TOUCHED_SHARE, Guard
 from ideameter.originality.recipe import Acceleration, Recipe
+from ideameter.originality.start import Start
 from ideameter.originality.tuned import Phrasing, Tuned
+from ideameter.originality.wording import condense
 from ideameter.records.manifest import EncoderSpec
 from ideameter.records.progress import progress
 from ideameter.records.storage import Location
 from ideameter.records.text import digest
 from ideameter.records.training import Preset
+from ideameter.scoring.builtin import BuiltIn
 
 log = logging.getLogger(__name__)
 
@@ -50,7 +53,7 @@ class Job:
     recipe: Recipe
     examples: Examples
     acceleration: Acceleration
-    #: Answers that a student may learn from, with the columns item, prompt, text and language.
+    #: Answers for the cohorts and for a student to learn from, with the columns item, prompt, text and language.
     unrated: pa.Table
     seed: int
 
@@ -76,8 +79,11 @@ def write_model(job: Job, finetuned: Finetuned | None, folder: Location, work: L
 
     parts, kernel = {}, None
     if job.recipe.frozen:
-        encoders = [LayerEncoder(open_network(spec, for_training=True)) for spec in job.recipe.frozen]
-        ideas = encode_with_guard(encoders, examples, matches, folder, TOUCHED_SHARE)
+        encoders = [LayerEncoder(open_network(spec, for_training=True)) for spec in job.recipe.plain]
+        if job.recipe.builtin:
+            ideas = scorer.with_plain_views(_read_with_builtin(job, familiarity, matches, folder), encoders)
+        else:
+            ideas = encode_with_guard(encoders, examples, matches, folder, TOUCHED_SHARE)
         del encoders
         if job.recipe.language_model:
             briefings = _briefings(ideas, familiarity.prompts, training_scores)
@@ -152,6 +158,22 @@ def completed(card: ModelCard, draft: Location, folder: Location, test: pa.Table
         predicted = scorer.RatedScorer(folder, card).predict(test)
         card.figures["test"] = _figures(test, *(own.to_numpy() for own in predicted.columns[:3]))
     return card.model_copy(update={"limits": limits_of(card)})
+
+
+def _read_with_builtin(job: Job, familiarity: Familiarity, matches: list[Match], folder: Location) -> Ideas:
+    """Make and write the cohorts on the way. `matches` are the training ideas, then the validation ideas."""
+    examples, builtin = job.examples, BuiltIn.packaged(default_encoder=True)
+    start = Start(builtin, job.recipe.frozen[0], familiarity, examples.data.languages)
+    tested = set(map(condense, examples.test["text"].to_pylist()))
+    given = [*examples.unscored.to_pylist(), *job.unrated.to_pylist()]
+    unrated = [row for row in given if condense(row["text"]) not in tested]
+    log.info(
+        "Reading %s rated ideas with the built-in model, beside %s unrated answers",
+        *(f"{len(rows):,}" for rows in (matches, unrated)),
+    )
+    ideas = start.fit([*examples.train.to_pylist(), *examples.validation.to_pylist()], matches, unrated)
+    start.save(folder)
+    return ideas
 
 
 def encode_with_guard(

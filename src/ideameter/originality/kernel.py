@@ -6,7 +6,7 @@ predictions, in time that is linear in the number of blocks. Rasmussen and Willi
 """
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Self
 
 import numpy as np
@@ -33,10 +33,14 @@ _GRAMS = HashingVectorizer(
 _NEIGHBOURS = (1, 8, 50)
 # The kernels' weights are learned on a few samples, each holding a slice of several blocks.
 _SAMPLES, _SAMPLE_ROWS, _SLICE_ROWS, _ROUNDS = 5, 900, 300, 12
+#: The degrees of freedom that the usual weights count for.
+_PRIOR_DEGREES = 20
 #: Keeps the covariance well conditioned in float32, where scores have variance 1.
 _LEAST_NOISE = 0.01
 _ITEM_FOLDS = 5
 _WAVES = 64
+#: Keeps the slopes on a start's features near their first values until there are many ratings.
+_START_SCALE = np.float32(0.25)
 #: The item number of an idea whose item was not in training.
 UNSEEN = -1
 
@@ -52,10 +56,20 @@ class Ideas:
     views: Sequence[Array]
     #: How many of the views, from the last, exist for trained items only.
     briefed: int = 0
+    #: Shape (ideas, columns): the standardised score to expect before any is known, then the features behind it.
+    start: Array | None = None
+    #: For training ideas, the start that they would have if their item were unseen.
+    unseen_start: Array | None = None
 
     def take(self, rows: Array) -> "Ideas":
         texts, views = [self.texts[row] for row in rows], [view[rows] for view in self.views]
-        return Ideas(self.items[rows], texts, views, self.briefed)
+        starts = [None if start is None else start[rows] for start in (self.start, self.unseen_start)]
+        return Ideas(self.items[rows], texts, views, self.briefed, *starts)
+
+    @property
+    def prior_mean(self) -> Array:
+        """The prediction where ratings say nothing."""
+        return np.zeros(len(self.items), np.float32) if self.start is None else self.start[:, 0]
 
 
 @dataclass(frozen=True)
@@ -106,9 +120,12 @@ class KernelRegression:
             np.random.default_rng(0).normal(0, 0.7, (2 + crowding.shape[1], _WAVES)).astype(np.float32)
         )
         shared = self._shared(ideas, crowding)
-        self._learn_weights(shared, scores, errors)
-        self._solve(shared, scores, errors)
-        self._fit_for_unseen_items(_portable(shared, ideas), scores)
+        self._learn_weights(shared, scores - ideas.prior_mean, errors)
+        self._solve(shared, scores - ideas.prior_mean, errors)
+        unseen = replace(ideas, start=ideas.unseen_start)
+        self._fit_for_unseen_items(
+            _portable(self._shared(unseen, crowding), ideas), scores - unseen.prior_mean, unseen.prior_mean
+        )
         return self
 
     def predict(self, ideas: Ideas) -> Array:
@@ -125,7 +142,7 @@ class KernelRegression:
         shared = self._shared(ideas, crowding)
         seen = local + np.hstack(shared) @ learned["slopes"]
         unseen = np.hstack(_portable(shared, ideas)) @ learned["unseen_slopes"]
-        return np.where(ideas.items == UNSEEN, unseen, seen)
+        return np.asarray(ideas.prior_mean + np.where(ideas.items == UNSEEN, unseen, seen))
 
     def arrays(self) -> dict[str, Array]:
         """All that `restore` needs, beside the training items and texts."""
@@ -167,6 +184,7 @@ class KernelRegression:
         # Random Fourier features: a Gaussian kernel on length and crowding together.
         angles = np.hstack([size, crowding]) @ self._learned["waves"]
         return [
+            *([] if ideas.start is None else [_START_SCALE * ideas.start[:, 1:]]),
             *self._scaled_views(ideas),
             np.hstack([steps / 3, np.ones_like(size[:, :1])]),
             np.hstack([crowding, np.hstack([np.cos(angles), np.sin(angles)]) / (2 * _WAVES) ** 0.5]),
@@ -218,7 +236,8 @@ class KernelRegression:
             kernels += [group[rows] @ group[rows].T for group in shared]
             kernels += [np.eye(len(rows), dtype=np.float32), np.diag(errors[rows])]
             samples.append((np.stack(kernels), scores[rows]))
-        weights = _likeliest_weights(samples)
+        usual = None if self._training.start is None else _usual_weights(len(self._training.views))
+        weights = _likeliest_weights(samples, usual)
         self._learned["weights"], self._shared_weights, self._noise = np.split(
             weights, [-2 - len(shared), -2]
         )
@@ -240,10 +259,10 @@ class KernelRegression:
         duals -= solved @ slopes.astype(np.float32)
         precision -= np.einsum("ij,ij->i", solved @ posterior.astype(np.float32), solved)
         self._learned.update(duals=duals, slopes=slopes * priors)
-        self.left_out: Array = (scores - duals / precision).astype(float)
+        self.left_out: Array = (self._training.prior_mean + scores - duals / precision).astype(float)
 
-    def _fit_for_unseen_items(self, groups: list[Array], scores: Array) -> None:
-        """A ridge regression on the shared features alone."""
+    def _fit_for_unseen_items(self, groups: list[Array], scores: Array, prior_mean: Array) -> None:
+        """A ridge regression on the shared features alone, of the `scores` that the prior mean leaves."""
         weights, briefed, size, _ = np.split(self._shared_weights, [len(groups) - 1, -2, -1])
         # The other views have to explain what the briefed ones did.
         priors = _priors(np.append(weights + briefed.sum() / len(weights), size), groups)
@@ -257,16 +276,16 @@ class KernelRegression:
         moments = [features[rows].T @ scores[rows] for rows in folds]
         square, moment = penalty + sum(squares), np.sum(moments, axis=0)
         self._learned["unseen_slopes"] = linalg.cho_solve(linalg.cho_factor(square), moment) * priors
-        predictions = np.empty(len(scores))
+        predictions = prior_mean.astype(float)
         for rows, own_square, own_moment in zip(folds, squares, moments, strict=True):
             slopes = linalg.cho_solve(linalg.cho_factor(square - own_square), moment - own_moment)
-            predictions[rows] = features[rows] @ slopes.astype(np.float32)
+            predictions[rows] += features[rows] @ slopes.astype(np.float32)
         self.item_left_out: Array | None = predictions if len(folds) > 1 else None
 
 
 def _portable(shared: list[Array], ideas: Ideas) -> list[Array]:
     """The groups of shared features that an unseen item has too."""
-    return [*shared[: len(ideas.views) - ideas.briefed], shared[-2]]
+    return [*shared[: -2 - ideas.briefed], shared[-2]]
 
 
 def _priors(weights: Array, groups: list[Array]) -> Array:
@@ -349,14 +368,26 @@ def _crowding(products: list[Array], points: _Points, others: _Points) -> Array:
     return np.stack(columns, axis=1)
 
 
-def _likeliest_weights(samples: list[tuple[Array, Array]]) -> Array:
+def _usual_weights(views: int) -> Array:
+    """Return the weights that a start usually leaves to each kernel, in the order of `_learn_weights`."""
+    within = [0.03, 0.04, 0.04, 0.005, *np.tile([0.18, 0.15, 0.12], views) / views]
+    shared = [0.1, *[0.12 / views] * views, 0.03, 0.01]
+    return np.array([*within, *shared, 0.07, 0.07], np.float32)
+
+
+def _likeliest_weights(samples: list[tuple[Array, Array]], usual: Array | None) -> Array:
     """Maximise the marginal likelihood by its fixed point: a kernel's weight grows while the residuals
     vary more along it than the model expects. Samples hold kernels (kernels, rows, rows) and scores.
+
+    The `usual` weights, where known, are the modes of inverse gamma priors.
     """
-    weights = np.full(len(samples[0][0]), 0.1, np.float32)
+    weights = np.full(len(samples[0][0]), 0.1, np.float32) if usual is None else usual.copy()
     for _ in range(_ROUNDS):
-        # Both start from one idea's worth, which holds the weights near their start on tiny data.
-        observed, expected = np.ones_like(weights), 10 * weights
+        if usual is None:
+            # Both start from one idea's worth, which holds the weights near their start on tiny data.
+            observed, expected = np.ones_like(weights), 10 * weights
+        else:
+            observed, expected = _PRIOR_DEGREES * usual / weights**2, _PRIOR_DEGREES / weights
         for kernels, scores in samples:
             flat = kernels.reshape(len(kernels), -1)
             covariance = (weights @ flat).reshape(kernels.shape[1:])

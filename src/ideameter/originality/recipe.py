@@ -6,11 +6,12 @@ from typing import Literal, NamedTuple
 
 from pydantic import BaseModel, Field
 
-from ideameter.encoders.hub import SMALL_ENGLISH, in_int8, resolve
+from ideameter.encoders.hub import SMALL_ENGLISH, in_int8, is_default, resolve
 from ideameter.records.errors import InputError
 from ideameter.records.manifest import EncoderSpec
 from ideameter.records.study import DEFAULT_ENCODER
 from ideameter.records.training import Preset, Search, Training
+from ideameter.scoring.builtin import BuiltIn
 
 _MULTILINGUAL = "sentence-transformers/paraphrase-multilingual-mpnet-base-v2"
 _ENGLISH = "sentence-transformers/all-mpnet-base-v2"
@@ -19,7 +20,7 @@ _ROBERTA = "FacebookAI/roberta-base"
 
 
 class _Plan(NamedTuple):
-    #: The first also finds filler, in any language.
+    #: The first is the built-in model's, which also finds filler, in any language.
     frozen: list[str]
     tuned: str | None = None
     learning_rate: float = 8e-5
@@ -43,6 +44,8 @@ _PLANS: dict[Preset, tuple[_Plan, _Plan]] = {
 _OVERRIDES = ("learning_rate", "batch_size", "epochs", "patience")
 #: Small data sets get more epochs, up to this many, to reach this many steps.
 _MOST_EPOCHS, _FEWEST_STEPS = 6, 300
+#: With fewer training ideas, the validation ideas are too many to spare, and fitting again costs little.
+_FEW_IDEAS = 2000
 
 _PAPER_SPACE = Search(
     learning_rate=[5e-7, 5e-6, 5e-5, 5e-4, 5e-3, 5e-2], batch_size=[4, 8, 16, 32], epochs=[10, 150]
@@ -77,6 +80,13 @@ class Recipe(BaseModel, frozen=True):
     language_model: EncoderSpec | None = Field(None, exclude_if=not_)
     #: Whether the kernel regression learns from the validation ideas too, once they have served their purpose.
     refit: bool = Field(False, exclude_if=not_)
+    #: The hash of the built-in weights that the model starts from. They adapt the first frozen encoder.
+    builtin: str | None = Field(None, exclude_if=not_)
+
+    @property
+    def plain(self) -> list[EncoderSpec]:
+        """The frozen encoders but the built-in model's."""
+        return self.frozen[1:] if self.builtin else self.frozen
 
     @property
     def encoders(self) -> list[EncoderSpec]:
@@ -131,11 +141,16 @@ def recipe_for(
         if tuned
         else None
     )
+    specs, builtin = [resolve(name) for name in frozen], None
+    if specs and is_default(specs[0]):
+        # The built-in model was fitted in int8.
+        specs[0], builtin = in_int8(specs[0]) or specs[0], BuiltIn.packaged(default_encoder=True).sha256
     return Recipe(
-        frozen=[resolve(name) for name in frozen],
+        frozen=specs,
         finetuning=finetuning,
         language_model=resolve(language_model) if language_model else None,
-        refit=settings.preset == "best",
+        refit=settings.preset == "best" or (bool(builtin) and ideas < _FEW_IDEAS),
+        builtin=builtin,
     )
 
 

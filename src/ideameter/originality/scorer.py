@@ -1,6 +1,7 @@
 """A trained originality model, ready to score ideas."""
 
 from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, Self
 
@@ -13,17 +14,20 @@ from safetensors import SafetensorError
 from ideameter.encoders.network import Arrays, Tokens
 from ideameter.originality.briefing import BRIEFINGS, Briefing
 from ideameter.originality.card import Blend, ModelCard
-from ideameter.originality.encoding import LayerEncoder, View, calibrated, open_networks
+from ideameter.originality.encoding import LayerEncoder, View, calibrated, network_specs, open_networks
 from ideameter.originality.familiarity import Familiarity, Match
 from ideameter.originality.kernel import UNSEEN, Ideas, KernelRegression
 from ideameter.originality.metrics import Floats
 from ideameter.originality.padding import Guard
+from ideameter.originality.start import COHORT_FILE, Start
 from ideameter.originality.tuned import Phrasing, Tuned
 from ideameter.records.errors import InputError, raise_if_outage
 from ideameter.records.schemas import FILLER_NOTE, RATED_IDEAS
 from ideameter.records.storage import Location, Place
+from ideameter.records.students import Row
 from ideameter.records.text import normalise
 from ideameter.records.vectors import Vectors
+from ideameter.scoring.builtin import WEIGHTS_FILE, BuiltIn
 
 if TYPE_CHECKING:
     from ideameter.originality.language_model import LanguageModel
@@ -34,7 +38,10 @@ GUARD_FILE = "guard.safetensors"
 NETWORK_FILE = "network.safetensors"
 BRIEFINGS_FILE = "briefings.json"
 BALANCES_FILE = "balances.safetensors"
-MODEL_FILES = (IDEAS_FILE, KERNEL_FILE, GUARD_FILE, NETWORK_FILE, BRIEFINGS_FILE, BALANCES_FILE)
+MODEL_FILES = (
+    *(IDEAS_FILE, KERNEL_FILE, GUARD_FILE, NETWORK_FILE, BRIEFINGS_FILE, BALANCES_FILE),
+    *(COHORT_FILE, WEIGHTS_FILE),
+)
 
 _COLUMNS = ("item", "prompt", "text", "language")
 _CHUNK_ROWS = 4096
@@ -52,7 +59,7 @@ class RatedScorer:
         self._ideas = (folder / IDEAS_FILE).read_table()
         training = self._ideas.filter(pc.field("split") == "train")
         self._familiarity = Familiarity(training, card.data)
-        self._kernel = self._guard = self._tuned = None
+        self._kernel = self._guard = self._start = self._tuned = None
         if recipe.frozen:
             fitted = self._ideas if recipe.refit else training
             items = np.array(
@@ -61,16 +68,21 @@ class RatedScorer:
             readings = fitted["reading"].filter(items != UNSEEN).to_pylist()
             arrays = safetensors.numpy.load((folder / KERNEL_FILE).read_bytes())
             self._kernel = KernelRegression.restore(arrays, items[items != UNSEEN], readings)
+        if recipe.builtin:
+            builtin = BuiltIn((folder / WEIGHTS_FILE).read_bytes())
+            self._start = Start(builtin, recipe.frozen[0], self._familiarity, card.data.languages)
+            self._start.load_cohorts(folder)
+        elif recipe.frozen:
             self._guard = Guard(**safetensors.numpy.load((folder / GUARD_FILE).read_bytes()))
         if recipe.language_model:
             self._briefings = BRIEFINGS.validate_json((folder / BRIEFINGS_FILE).read_bytes())
         if recipe.finetuning:
             self._tuned = Tuned((folder / NETWORK_FILE).read_bytes())
             self._phrasing = Phrasing(recipe.finetuning.style, training, self._familiarity)
-        if balances is None and any(spec.precision == "int8" for spec in recipe.encoders):
+        if balances is None and any(spec.precision == "int8" for spec in network_specs(recipe)):
             balances = safetensors.numpy.load((folder / BALANCES_FILE).read_bytes())
         self._networks = open_networks(recipe, self._tuned, balances or {})
-        self._encoders = [LayerEncoder(network) for network in self._networks[: len(recipe.frozen)]]
+        self._encoders = [LayerEncoder(network) for network in self._networks[: len(recipe.plain)]]
 
     @classmethod
     def load(cls, place: Place) -> Self:
@@ -141,12 +153,11 @@ class RatedScorer:
         return LanguageModel(spec)
 
     def _predict(self, ideas: pa.Table) -> pa.Table:
-        matches = [self._familiarity.match(row) for row in ideas.to_pylist()]
-        texts, parts = [match.text for match in matches], {}
-        if self._kernel and self._guard:
-            encoded = encode(
-                self._encoders, matches, self._guard, self._encoders[0].read(texts, self._guard.odds)
-            )
+        rows = ideas.to_pylist()
+        matches = list(map(self._familiarity.match, rows))
+        texts, filler, parts = [match.text for match in matches], [False] * len(rows), {}
+        if self._kernel:
+            encoded, filler = self._encode(rows, matches)
             if model := self._language_model:
                 encoded = with_briefed_views(encoded, self._briefings, model.encode, model.width)
             texts, parts["kernel"] = list(encoded.texts), self._kernel.predict(encoded)
@@ -161,11 +172,18 @@ class RatedScorer:
         scaled = [
             np.clip(data.score_mean + data.score_sd * own, *data.score_range) for own in (scores, low, high)
         ]
-        notes = [
-            match.notes + [FILLER_NOTE] * (text != match.text)
-            for match, text in zip(matches, texts, strict=True)
-        ]
+        notes = [match.notes + [FILLER_NOTE] * found for match, found in zip(matches, filler, strict=True)]
         return pa.table([*scaled, ["; ".join(own) or None for own in notes]], schema=RATED_IDEAS)
+
+    def _encode(self, rows: list[Row], matches: list[Match]) -> tuple[Ideas, list[bool]]:
+        """Return the ideas for the kernel regression, and whether filler was taken out of each."""
+        if self._start:
+            ideas, filler = self._start.read(rows, matches)
+            return with_plain_views(ideas, self._encoders), filler
+        assert self._guard
+        texts = [match.text for match in matches]
+        ideas = encode(self._encoders, matches, self._guard, self._encoders[0].read(texts, self._guard.odds))
+        return ideas, [read != written for read, written in zip(ideas.texts, texts, strict=True)]
 
 
 def _keys(ideas: pa.Table) -> list[_Key]:
@@ -193,6 +211,12 @@ def encode(
     return Ideas(np.array([match.item for match in matches]), texts, views)
 
 
+def with_plain_views(ideas: Ideas, encoders: Sequence[LayerEncoder]) -> Ideas:
+    """Add the encoders' views of ideas that the built-in model has read."""
+    further = [view for encoder in encoders for view in encoder.encode(ideas.texts)]
+    return replace(ideas, views=[*ideas.views, *further])
+
+
 def with_briefed_views(
     ideas: Ideas, briefings: Iterable[Briefing], read: Callable[[Briefing, list[str]], list[View]], width: int
 ) -> Ideas:
@@ -201,7 +225,7 @@ def with_briefed_views(
     for item, briefing in enumerate(briefings):
         if len(rows := np.flatnonzero(ideas.items == item)):
             views[:, rows] = read(briefing, [ideas.texts[row] for row in rows])
-    return Ideas(ideas.items, ideas.texts, [*ideas.views, *views], len(views))
+    return replace(ideas, views=[*ideas.views, *views], briefed=len(views))
 
 
 def blended(blend: Blend, parts: dict[str, Floats]) -> Floats:
