@@ -5,17 +5,22 @@ import shutil
 import numpy as np
 import pandas as pd
 import pytest
+import torch
 
 import ideameter
 from benchmarks.local import output
 from ideameter import InputError
+from ideameter.originality import recipe
 from ideameter.originality.familiarity import NEW_ITEM, NEW_LANGUAGE
+from ideameter.originality.finetuning import Finetuner
+from ideameter.originality.fitting import Finetuned
 from ideameter.originality.reader import IdeaReader
 from ideameter.originality.scorer import RatedScorer
 from ideameter.originality.start import COHORT_FILE
 from ideameter.originality.wording import condense
 from ideameter.records.schemas import FILLER_NOTE
 from ideameter.records.storage import Location
+from ideameter.records.study import DEFAULT_ENCODER
 from ideameter.scoring import builtin
 from scripts.builtin.items import pool_items
 from tests.originality.composed import as_ideas, write_rows
@@ -133,3 +138,22 @@ def test_only_rated_texts_count_as_trained_on(scorer, pool):
     respelt = rated | {"item": "Q1", "response": f" {rated['response'].upper()}."}
     rows = [rated, respelt, unrated, other_item | {"response": rated["response"]}, rated | {"response": None}]
     assert scorer.trained_on(as_ideas(rows)) == [True, True, False, False, False]
+
+
+def test_further_encoders_a_network_and_a_student_go_with_the_start(
+    pool, new_rows, tiny_encoder, tiny_language_model, tmp_path, monkeypatch
+):
+    def finetune(settings, examples, *_):
+        tuner = Finetuner(settings, examples, torch.device("cpu"))
+        history = list(tuner.epochs())
+        return Finetuned(tuner.best_weights(), history)
+
+    monkeypatch.setattr("ideameter.engine.finetune.finetune", finetune)
+    plan = recipe._Plan([DEFAULT_ENCODER, tiny_encoder], tiny_encoder, language_model=tiny_language_model)
+    monkeypatch.setitem(recipe._PLANS, "standard", (plan, plan))
+    file = write_rows(tmp_path / "a.csv", [row for rows in pool["en"][:ITEMS] for row in rows[:RATED]])
+    card = ideameter.train(file, tmp_path / "model", study={"training": {"student": tiny_encoder}})
+    # The untrained student cannot keep up with a teacher that starts from the built-in model.
+    assert [speedup.name for speedup in card.speedups] == ["float32", "int8", "student"]
+    assert card.recipe.builtin and card.blend.weights.keys() == {"kernel", "network"}
+    assert r_with_labels(RatedScorer.load(tmp_path / "model"), new_rows[::2]) > 0.5

@@ -37,7 +37,7 @@ def train(
     It learns originality from scores or ratings, and categories from a file that has only those.
     Settings left at None come from the study's `training` section, or else from the preset. `workers`
     fine-tune together; by default there is one for each GPU, or else one. `unrated` names tables of
-    answers, or runs, on which a student learns from the trained model.
+    answers, or runs. They show the built-in model which ideas are common, and a student learns on them.
     """
     settings = with_training(
         Study.load(study),

@@ -312,7 +312,7 @@ def _require(file: str, split: str, count: int) -> None:
         raise InputError(
             f"{file}: the {split} split would hold {count} distinct scored ideas, and needs "
             f"{_FEWEST[split]}. "
-            "Rate more ideas; a useful model takes several hundred."
+            "Rate more ideas; until then `ideameter score` gives built-in ratings."
         )
 
 
