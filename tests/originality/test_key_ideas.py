@@ -19,10 +19,17 @@ from ideameter.encoders.integer.rotated import RotatedProduct
 from ideameter.encoders.text import unit_length
 from ideameter.originality import decoder, key_ideas
 from ideameter.originality.decoder import Decoder, Passage
+from ideameter.originality.key_idea_prompt import opening
 from ideameter.originality.key_ideas import KeyIdeas, combined, seconds_per_idea
 
 TEXTS = ["a dragon", "the heater was on all night", "窗户", "a dragon", "sun"]
 OPENING = "Name the key idea.\n\n"
+
+
+@pytest.fixture(autouse=True)
+def short_opening(monkeypatch):
+    """Read byte by byte, the real one takes seconds."""
+    monkeypatch.setattr(key_ideas, "opening", lambda: OPENING)
 
 
 def save_tokenizer(folder):
@@ -65,17 +72,16 @@ def test_a_rotated_product_survives_huge_inputs():
     random = np.random.default_rng(0)
     weights, inputs = random.normal(size=(2, 40, 192)).astype(np.float32)
     inputs[:, 7], weights[:, 7] = 100, 0
-    bias = np.arange(40, dtype=np.float32)
     exact = inputs @ weights.T
-    assert np.std(RotatedProduct(weights, bias)(inputs) - bias - exact) < 0.15 * exact.std()
+    assert np.std(RotatedProduct([weights[:32], weights[32:]])(inputs) - exact) < 0.15 * exact.std()
 
 
 @pytest.mark.parametrize(("rounded", "tolerance"), [(False, 1e-4), (True, 0.2)])
 def test_passages_are_read_as_plain_transformers_reads_each_alone(spec, rounded, tolerance):
     model, plain = Decoder(spec, rounded=rounded), AutoModelForCausalLM.from_pretrained(spec.model)
-    opening = Passage()
-    model.read([opening], model.tokens([OPENING]))
-    passages = [Passage(opening) for _ in TEXTS]
+    shared = Passage()
+    model.read([shared], model.tokens([OPENING]))
+    passages = [Passage(shared) for _ in TEXTS]
     model.read(passages, model.tokens(TEXTS))
     logits = model.read(passages, model.tokens(["!?"] * len(TEXTS))).logits
     for text, found in zip(TEXTS, logits, strict=True):
@@ -86,7 +92,6 @@ def test_passages_are_read_as_plain_transformers_reads_each_alone(spec, rounded,
 
 def test_phrases_and_ratings_are_those_of_plain_greedy_writing(spec, monkeypatch):
     monkeypatch.setattr(decoder, "Decoder", lambda spec: Decoder(spec, rounded=False))
-    monkeypatch.setattr(key_ideas, "opening", lambda: OPENING)
     # Random bytes seldom hold a space or end a line, so most phrases run to the limit.
     monkeypatch.setattr(key_ideas, "_tidied", str)
     reader, plain = KeyIdeas(spec), AutoModelForCausalLM.from_pretrained(spec.model).requires_grad_(False)
@@ -121,11 +126,16 @@ def test_a_phrase_ends_with_its_line_or_its_fourth_word(reader, written, followi
 
 def test_a_result_has_the_same_bits_in_any_batch_and_on_any_number_of_cores(spec, reader, monkeypatch):
     monkeypatch.setattr(decoder, "usable_cores", lambda: 3)
+    monkeypatch.setattr(decoder, "BLOCK_OUTPUTS", 48)
     together = KeyIdeas(spec).read("Why?", "en", TEXTS)
     for text, idea in zip(TEXTS, together, strict=True):
         (alone,) = reader.read("Why?", "en", [text])
         assert alone[:2] == idea[:2]
         np.testing.assert_array_equal(alone.state, idea.state)
+
+
+def test_the_examples_are_laid_out_as_an_answer_is():
+    assert "\n\nAnswer: how long has it been there\nKey idea: age\nOriginality: 1\n\n" in opening()
 
 
 def test_the_prompt_matters(reader):
@@ -140,6 +150,7 @@ def test_odd_answers_get_whole_results(reader):
     for idea in reader.read("Why? " * 200, None, ["?", "long " * 900, "<|end|>"]):
         assert 1 <= len(idea.phrase.split()) <= 4
         assert 1 <= idea.rating <= 5
+        assert idea.state.shape == (reader.width,)
         assert np.linalg.norm(idea.state) == pytest.approx(1, abs=1e-5)
 
 

@@ -2,7 +2,7 @@
 
 On a CPU its products are in 8 bits, where a difference in a float's last place can grow into another word. So
 nothing may depend on the batch: each text attends by itself, torch keeps to one thread, and the cores share out
-whole tokens and texts. On a GPU it runs in bfloat16, whose rounding does depend on the batch.
+whole texts and blocks of weights. On a GPU it runs in bfloat16, whose rounding does depend on the batch.
 """
 
 from collections.abc import Iterator, Sequence
@@ -11,14 +11,13 @@ from contextlib import contextmanager
 from itertools import repeat
 from typing import Any, NamedTuple
 
-import numpy as np
 import torch
 from torch import nn
 from transformers import AttentionInterface, AutoModelForCausalLM
 
 from ideameter.encoders.devices import best_device, has_fast_bfloat16, memory_guard
 from ideameter.encoders.hardware import usable_cores
-from ideameter.encoders.integer.rotated import RotatedProduct
+from ideameter.encoders.integer.rotated import BLOCK_OUTPUTS, RotatedProduct
 from ideameter.encoders.pretrained import loading
 from ideameter.encoders.tokens import Window
 from ideameter.originality.language_model import describe
@@ -28,8 +27,6 @@ from ideameter.records.manifest import EncoderSpec
 #: In these, tokens meet only in plain attention.
 _FAMILY = ("llama", "qwen2", "qwen3", "smollm3")
 _ATTENTION = "ideameter_passages"
-#: A core with fewer tokens than this mostly waits for the weights.
-_FEWEST_TOKENS = 4
 
 
 class Passage:
@@ -80,10 +77,10 @@ class Decoder:
                 "SmolLM3 model."
             )
         self.depth: int = config.num_hidden_layers
+        self.width: int = config.hidden_size
         self.device = best_device()
         on_cpu = self.device.type == "cpu"
-        self._cores = usable_cores() if on_cpu else 1
-        self._pool = ThreadPoolExecutor(self._cores)
+        self._pool = ThreadPoolExecutor(usable_cores())
         # As stored, the weights are only mapped, and never all in memory as floats.
         precision = "auto" if on_cpu else torch.bfloat16 if has_fast_bfloat16(self.device) else torch.float32
         with loading(spec) as (folder, local):
@@ -129,7 +126,7 @@ class Decoder:
 
     def _round(self) -> None:
         def replace(parent: nn.Module, name: str) -> None:
-            setattr(parent, name, _RoundedLinear(getattr(parent, name), self._pool, self._cores))
+            setattr(parent, name, _RoundedLinear(getattr(parent, name), self._pool))
 
         places = [
             (parent, name)
@@ -141,18 +138,16 @@ class Decoder:
 
 
 class _RoundedLinear(nn.Module):
-    """A linear layer in 8 bits, which shares its tokens out among the cores."""
+    """A linear layer in 8 bits."""
 
-    def __init__(self, linear: nn.Linear, pool: ThreadPoolExecutor, cores: int) -> None:
+    def __init__(self, linear: nn.Linear, pool: ThreadPoolExecutor) -> None:
         super().__init__()
-        bias = None if linear.bias is None else linear.bias.float().numpy()
-        self._product = RotatedProduct(linear.weight.float().numpy(), bias)
-        self._pool, self._cores = pool, cores
+        self._product = RotatedProduct(block.float().numpy() for block in linear.weight.split(BLOCK_OUTPUTS))
+        self._bias, self._pool = linear.bias, pool
 
     def forward(self, inputs: torch.Tensor) -> torch.Tensor:
-        rows = inputs[0].contiguous().numpy()
-        shares = np.array_split(rows, max(1, min(self._cores, len(rows) // _FEWEST_TOKENS)))
-        return torch.from_numpy(np.concatenate(list(self._pool.map(self._product, shares))))[None]
+        outputs = torch.from_numpy(self._product(inputs[0].contiguous().numpy(), self._pool))[None]
+        return outputs if self._bias is None else outputs + self._bias
 
 
 class _Batch(NamedTuple):

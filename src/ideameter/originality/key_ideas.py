@@ -27,21 +27,26 @@ if TYPE_CHECKING:
 
 DEFAULT_LANGUAGE_MODEL = SMOLLM3
 #: Added to `similarity.cut_for` where the vectors are `combined`.
-CUT_SHIFT = 0.0
+CUT_SHIFT = 0.02
 #: The weight of the standardised rating. The built-in model's has the rest.
-RATING_SHARE = 0.3
+RATING_SHARE = 0.35
 
-#: The shares of the reader's vector, the phrase's and the state in a combined vector.
-_SHARES = (0.3, 0.2, 0.5)
+#: The shares of the reader's vector, the phrase's and the state in a combined vector. Most of a state is common
+#: to its item, so once they are centred the first two weigh about an eighth.
+_SHARES = (0.04, 0.02, 0.94)
 #: The layers whose states are kept, as shares of the model's depth.
-_DEPTHS = (30 / 36,)
+_DEPTHS = (26 / 36, 28 / 36, 30 / 36)
 _RATINGS = np.arange(1, 6)
 _PHRASE_WORDS, _PHRASE_TOKENS = 4, 16
 #: The model reads this much of an answer or a prompt. The encoder still reads all of it.
 _TEXT_TOKENS = 256
 _BATCH_TOKENS = 2048
 #: A one-sentence answer with its labels and its phrase, and the passes of the network that it takes part in.
-_USUAL_TOKENS, _USUAL_PASSES = 30, 5
+_USUAL_TOKENS, _USUAL_PASSES = 30, 4
+#: The time of all else on a CPU, as a share of the products' time on one core.
+_SERIAL_SHARE = 0.2
+#: Python's time to start one answer's attention in one layer.
+_GPU_ATTENTION_SECONDS = 2e-4
 
 
 class KeyIdea(NamedTuple):
@@ -62,6 +67,8 @@ class KeyIdeas:
         from ideameter.originality.decoder import Decoder
 
         self._decoder = decoder = Decoder(spec)
+        #: The length of a state.
+        self.width = decoder.width
         self._layers = sorted({max(1, round(share * decoder.depth)) for share in _DEPTHS})
         self._before_phrase, self._before_rating = decoder.tokens([BEFORE_PHRASE, BEFORE_RATING])
         self._digits = [tokens[-1] for tokens in decoder.tokens([str(rating) for rating in _RATINGS])]
@@ -158,18 +165,12 @@ def seconds_per_idea(spec: EncoderSpec) -> float:
     return float(products * _cpu_seconds() * (1 / usable_cores() + _SERIAL_SHARE))
 
 
-#: The time of all else on a CPU, as a share of the products' time on one core.
-_SERIAL_SHARE = 0.2
-#: Python's time to start one answer's attention in one layer.
-_GPU_ATTENTION_SECONDS = 2e-4
-
-
 def _cpu_seconds() -> float:
     """Return one core's time for one weight and one token."""
-    from ideameter.encoders.integer.rotated import RotatedProduct
+    from ideameter.encoders.integer.rotated import BLOCK_OUTPUTS, RotatedProduct
 
-    weights = np.ones((2048, 2048), np.float32)
-    product, inputs = RotatedProduct(weights), weights[:128]
+    weights = np.ones((BLOCK_OUTPUTS, 2048), np.float32)
+    product, inputs = RotatedProduct([weights]), weights[:128]
     return _shortest(lambda: product(inputs)) / (len(inputs) * weights.size)
 
 
