@@ -94,6 +94,7 @@ def test_phrases_and_ratings_are_those_of_plain_greedy_writing(spec, monkeypatch
     monkeypatch.setattr(decoder, "Decoder", lambda spec: Decoder(spec, rounded=False))
     # Random bytes seldom hold a space or end a line, so most phrases run to the limit.
     monkeypatch.setattr(key_ideas, "_tidied", str)
+    monkeypatch.setattr(key_ideas, "_NAME_WORDS", 0)
     reader, plain = KeyIdeas(spec), AutoModelForCausalLM.from_pretrained(spec.model).requires_grad_(False)
     tokenizer = PreTrainedTokenizerFast.from_pretrained(spec.model)
     for text, idea in zip(TEXTS, reader.read("Why?", "en", TEXTS), strict=True):
@@ -157,6 +158,12 @@ def test_odd_answers_get_whole_results(reader):
 def test_an_answer_names_itself_where_the_model_writes_nothing(reader, monkeypatch):
     monkeypatch.setattr(reader, "_ends", lambda phrase, token: True)
     assert reader.read("Why?", None, ["the heater was on all night"])[0].phrase == "the heater was on"
+
+
+def test_a_short_answer_is_its_own_name(reader, monkeypatch):
+    monkeypatch.setattr(key_ideas, "_tidied", lambda phrase: "written")
+    found = reader.read("Why?", None, ["a dragon", "做秋千", "吊在树上荡着玩", "the heater was on"])
+    assert [idea.phrase for idea in found] == ["a dragon", "做秋千", "written", "written"]
 
 
 def test_an_answer_cannot_write_special_tokens_or_lines_of_its_own(reader):

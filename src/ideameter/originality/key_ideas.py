@@ -12,6 +12,7 @@ from ideameter.encoders.hub import SMOLLM3, model_folder
 from ideameter.encoders.integer.weights import read_config
 from ideameter.encoders.text import unit_length
 from ideameter.encoders.tokens import Window, length_batches
+from ideameter.lexicon.frequency import words
 from ideameter.originality.key_idea_prompt import (
     BEFORE_ANSWER,
     BEFORE_PHRASE,
@@ -38,6 +39,8 @@ _SHARES = (0.04, 0.02, 0.94)
 _DEPTHS = (26 / 36, 28 / 36, 30 / 36)
 _RATINGS = np.arange(1, 6)
 _PHRASE_WORDS, _PHRASE_TOKENS = 4, 16
+#: An answer of this many words or Han characters is its own name.
+_NAME_WORDS = 3
 #: The model reads this much of an answer or a prompt. The encoder still reads all of it.
 _TEXT_TOKENS = 256
 _BATCH_TOKENS = 2048
@@ -90,8 +93,7 @@ class KeyIdeas:
             for index, idea in zip(
                 batch, self._read_batch(item, [windows[index] for index in batch]), strict=True
             ):
-                text = distinct[index]
-                found[text] = idea._replace(phrase=idea.phrase or " ".join(text.split()[:_PHRASE_WORDS]))
+                found[distinct[index]] = idea._replace(phrase=_name(distinct[index], idea.phrase))
         return [found[_one_line(text)] for text in texts]
 
     @cached_property
@@ -198,6 +200,13 @@ def _shortest(work: Callable[[], object]) -> float:
 
 def _one_line(text: str) -> str:
     return " ".join(text.split())
+
+
+def _name(text: str, phrase: str) -> str:
+    # For a word or two the model has nothing to shorten, and writes something that it brings to mind.
+    if phrase and len(words(text)) > _NAME_WORDS:
+        return phrase
+    return " ".join(text.split()[:_PHRASE_WORDS])
 
 
 def _tidied(phrase: str) -> str:

@@ -26,7 +26,7 @@ _SPREAD = 64
 
 
 class RotatedProduct:
-    """Multiplies by blocks of weights, each of shape (outputs, inputs). No bit depends on the batch or the cores."""
+    """Multiplies by blocks of weights of shape (outputs, inputs), to the same bits in every batch."""
 
     def __init__(self, blocks: Iterable[Vectors]) -> None:
         self._blocks = [_rounded(block) for block in blocks]
