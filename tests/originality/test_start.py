@@ -10,7 +10,7 @@ import torch
 import ideameter
 from benchmarks.local import output
 from ideameter import InputError
-from ideameter.originality import recipe
+from ideameter.originality import recipe, start
 from ideameter.originality.familiarity import NEW_ITEM, NEW_LANGUAGE
 from ideameter.originality.finetuning import Finetuner
 from ideameter.originality.fitting import Finetuned
@@ -119,11 +119,12 @@ def test_unrelated_text_earns_next_to_nothing(scorer, new_rows, padding):
     assert np.mean([FILLER_NOTE in (note or "") for note in found["rated_note"].to_pylist()]) > 0.8
 
 
-def test_it_reads_as_a_run_does(scorer, new_rows):
+def test_it_encodes_as_a_run_does_but_suspects_filler_sooner(scorer, new_rows):
     texts = [f"{row['response']} and that is all from me" for row in new_rows[:5]]
     reader = IdeaReader(scorer.card.recipe.frozen[0], builtin.BuiltIn.packaged(default_encoder=True))
     for found, expected in zip(scorer._start.reader.encode(texts), reader.encode(texts), strict=True):
-        np.testing.assert_allclose(np.concatenate(found), np.concatenate(expected), atol=1e-5)
+        np.testing.assert_allclose(found.vector, expected.vector, atol=1e-5)
+        np.testing.assert_allclose(found.odds, expected.odds + start._BOLDNESS, atol=1e-4)
 
 
 @pytest.mark.parametrize("name", [COHORT_FILE, builtin.WEIGHTS_FILE])

@@ -42,6 +42,8 @@ _COHORT = 500
 #: An idea moves the mean of a cohort this small, and then seems rarer than a new one would.
 _SMALL_COHORT, _FOLDS = 100, 10
 _REMEMBERED_ITEMS = 256
+#: Log odds added to every word's of being filler. What is missed earns more from a trained model.
+_BOLDNESS = 2.0
 #: The middle and the SD of the built-in scale, as people would use it.
 _RATING_MEAN, _RATING_SD = 2.5, 0.75
 #: What raters weigh more or less than the built-in model does. Each is the mean z-score of some features.
@@ -215,7 +217,7 @@ class _Cohort:
 
 
 class _LayerReader(IdeaReader):
-    """Also keeps the mean of the middle layers, which the tagger's pass computes in any case."""
+    """Takes out filler more boldly, and keeps the middle layers' mean, which the tagger's pass computes."""
 
     def __init__(self, spec: EncoderSpec, builtin: BuiltIn) -> None:
         super().__init__(spec, builtin)
@@ -225,6 +227,9 @@ class _LayerReader(IdeaReader):
         """Return what `read` does, and the middle layers' view of each idea's content."""
         read = self.read(texts, items)
         middle, self._middle = self._middle, {}
+        read = read.set_column(
+            read.column_names.index("noise"), "noise", pc.subtract(read["noise"], _BOLDNESS)
+        )
         return read, np.array([middle[content] for content in read["content"].to_pylist()])
 
     def encode(self, texts: Sequence[str]) -> list[Encoded]:
@@ -235,7 +240,7 @@ class _LayerReader(IdeaReader):
         last, middle = map(unit_length, np.hsplit(means, 2))
         self._middle.update(zip(texts, middle.astype(np.float16), strict=True))
         return [
-            Encoded(vector, word_odds(text, found) + self._guard.bias)
+            Encoded(vector, word_odds(text, found) + self._guard.bias + _BOLDNESS)
             for vector, text, found in zip(last, texts, tokens, strict=True)
         ]
 
