@@ -12,6 +12,7 @@ from ideameter.encoders.hub import SMOLLM3, model_folder
 from ideameter.encoders.integer.weights import read_config
 from ideameter.encoders.text import unit_length
 from ideameter.encoders.tokens import Window, length_batches
+from ideameter.lexicon.frequency import words
 from ideameter.originality.key_idea_prompt import (
     BEFORE_ANSWER,
     BEFORE_PHRASE,
@@ -27,21 +28,28 @@ if TYPE_CHECKING:
 
 DEFAULT_LANGUAGE_MODEL = SMOLLM3
 #: Added to `similarity.cut_for` where the vectors are `combined`.
-CUT_SHIFT = 0.0
+CUT_SHIFT = 0.02
 #: The weight of the standardised rating. The built-in model's has the rest.
-RATING_SHARE = 0.3
+RATING_SHARE = 0.35
 
-#: The shares of the reader's vector, the phrase's and the state in a combined vector.
-_SHARES = (0.3, 0.2, 0.5)
+#: The shares of the reader's vector, the phrase's and the state in a combined vector. Most of a state is common
+#: to its item, so once they are centred the first two weigh about an eighth.
+_SHARES = (0.04, 0.02, 0.94)
 #: The layers whose states are kept, as shares of the model's depth.
-_DEPTHS = (30 / 36,)
+_DEPTHS = (26 / 36, 28 / 36, 30 / 36)
 _RATINGS = np.arange(1, 6)
 _PHRASE_WORDS, _PHRASE_TOKENS = 4, 16
+#: An answer of this many words or Han characters is its own name.
+_NAME_WORDS = 3
 #: The model reads this much of an answer or a prompt. The encoder still reads all of it.
 _TEXT_TOKENS = 256
 _BATCH_TOKENS = 2048
 #: A one-sentence answer with its labels and its phrase, and the passes of the network that it takes part in.
-_USUAL_TOKENS, _USUAL_PASSES = 30, 5
+_USUAL_TOKENS, _USUAL_PASSES = 30, 4
+#: The time of all else on a CPU, as a share of the products' time on one core.
+_SERIAL_SHARE = 0.2
+#: Python's time to start one answer's attention in one layer.
+_GPU_ATTENTION_SECONDS = 2e-4
 
 
 class KeyIdea(NamedTuple):
@@ -62,6 +70,8 @@ class KeyIdeas:
         from ideameter.originality.decoder import Decoder
 
         self._decoder = decoder = Decoder(spec)
+        #: The length of a state.
+        self.width = decoder.width
         self._layers = sorted({max(1, round(share * decoder.depth)) for share in _DEPTHS})
         self._before_phrase, self._before_rating = decoder.tokens([BEFORE_PHRASE, BEFORE_RATING])
         self._digits = [tokens[-1] for tokens in decoder.tokens([str(rating) for rating in _RATINGS])]
@@ -83,8 +93,7 @@ class KeyIdeas:
             for index, idea in zip(
                 batch, self._read_batch(item, [windows[index] for index in batch]), strict=True
             ):
-                text = distinct[index]
-                found[text] = idea._replace(phrase=idea.phrase or " ".join(text.split()[:_PHRASE_WORDS]))
+                found[distinct[index]] = idea._replace(phrase=_name(distinct[index], idea.phrase))
         return [found[_one_line(text)] for text in texts]
 
     @cached_property
@@ -158,18 +167,12 @@ def seconds_per_idea(spec: EncoderSpec) -> float:
     return float(products * _cpu_seconds() * (1 / usable_cores() + _SERIAL_SHARE))
 
 
-#: The time of all else on a CPU, as a share of the products' time on one core.
-_SERIAL_SHARE = 0.2
-#: Python's time to start one answer's attention in one layer.
-_GPU_ATTENTION_SECONDS = 2e-4
-
-
 def _cpu_seconds() -> float:
     """Return one core's time for one weight and one token."""
-    from ideameter.encoders.integer.rotated import RotatedProduct
+    from ideameter.encoders.integer.rotated import BLOCK_OUTPUTS, RotatedProduct
 
-    weights = np.ones((2048, 2048), np.float32)
-    product, inputs = RotatedProduct(weights), weights[:128]
+    weights = np.ones((BLOCK_OUTPUTS, 2048), np.float32)
+    product, inputs = RotatedProduct([weights]), weights[:128]
     return _shortest(lambda: product(inputs)) / (len(inputs) * weights.size)
 
 
@@ -197,6 +200,13 @@ def _shortest(work: Callable[[], object]) -> float:
 
 def _one_line(text: str) -> str:
     return " ".join(text.split())
+
+
+def _name(text: str, phrase: str) -> str:
+    # For a word or two the model has nothing to shorten, and writes something that it brings to mind.
+    if phrase and len(words(text)) > _NAME_WORDS:
+        return phrase
+    return " ".join(text.split()[:_PHRASE_WORDS])
 
 
 def _tidied(phrase: str) -> str:
