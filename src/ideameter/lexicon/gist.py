@@ -14,11 +14,11 @@ from ideameter.lexicon.frequency import is_unspaced, words, zipf_frequencies
 from ideameter.lexicon.lexicon import Lexicon
 from ideameter.records.text import UNSPACED
 
-#: Words of this Zipf frequency and above are nearly all function words.
-FUNCTION_ZIPF = 5.95
+#: Words of these Zipf frequencies and above are nearly all function words, and everyday words.
+FUNCTION_ZIPF, EVERYDAY_ZIPF = 5.95, 5.3
 #: A word in this share of an item's ideas names its subject, whether or not the prompt is known.
 _SUBJECT_SHARE, _SUBJECT_IDEAS = 1 / 3, 20
-_FRAME_WORDS, _FRAME_SHARE, _FRAME_STUDENTS, _FRAME_ZIPF = 3, 0.06, 4, 5.3
+_FRAME_WORDS, _FRAME_SHARE, _FRAME_STUDENTS = 3, 0.06, 4
 #: A phrase that is all that more of its ideas say is an idea itself, as "is there life" is.
 _ALONE_SHARE = 0.1
 _GAP = re.compile(f"(?<=[{UNSPACED}]) | (?=[{UNSPACED}])")
@@ -75,7 +75,7 @@ def with_frames(lexicon: Lexicon, texts: Sequence[str], students: Sequence[Hasha
         frequencies, content = zipf_frequencies(text, lexicon.language), gists.content(text)
         for start, phrase in _phrases(words(text)):
             end = start + _FRAME_WORDS
-            if min(frequencies[start:end], default=0) >= _FRAME_ZIPF:
+            if min(frequencies[start:end], default=0) >= EVERYDAY_ZIPF:
                 givers[phrase].add(student)
                 ideas[phrase] += 1
                 alone[phrase] += not any(content[:start] + content[end:])
@@ -96,7 +96,9 @@ def _with_subject(lexicon: Lexicon, texts: Sequence[str]) -> Lexicon:
     gists = Gists(replace(lexicon, subject=common))
     bare = [text for text in texts if not any(gists.content(text))]
     alone = Counter(word for text in bare for word in common if word in text)
-    return replace(lexicon, subject=tuple(word for word in common if alone[word] <= _ALONE_SHARE * lexicon.words[word]))
+    return replace(
+        lexicon, subject=tuple(word for word in common if alone[word] <= _ALONE_SHARE * lexicon.words[word])
+    )
 
 
 def joined(found: Sequence[str]) -> str:

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from functools import cached_property
-from itertools import compress
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
@@ -10,13 +9,12 @@ import pyarrow as pa
 
 from ideameter.encoders.text import open_network, unit_length
 from ideameter.lexicon.correction import Speller
-from ideameter.lexicon.frequency import WORD
 from ideameter.lexicon.gist import Gists
 from ideameter.lexicon.lexicon import Lexicon
 from ideameter.originality.encoding import middle_layers
+from ideameter.originality.filler import without_filler
 from ideameter.originality.kernel import Array
-from ideameter.originality.padding import Guard, content_words, word_odds
-from ideameter.originality.wording import pieces
+from ideameter.originality.padding import Guard, word_odds
 from ideameter.records.manifest import EncoderSpec
 from ideameter.records.students import Row
 from ideameter.records.text import normalise
@@ -43,7 +41,7 @@ class ItemWords:
     """What the reader needs of one item's lexicon."""
 
     def __init__(self, lexicon: Lexicon, *, correct_spelling: bool = True) -> None:
-        self.prompt, self.language, self.gists = lexicon.prompt, lexicon.language, Gists(lexicon)
+        self.lexicon, self.gists = lexicon, Gists(lexicon)
         self.spelt = Speller(lexicon).corrected if correct_spelling else str
 
 
@@ -70,7 +68,10 @@ class IdeaReader:
         whole = dict(zip(spelt, self.encode(spelt), strict=True))
         rows = []
         for text, item in zip(spelt, items, strict=True):
-            content, noise = self._without_filler(text, whole[text].odds, item.gists)
+            odds = whole[text].odds
+            content, noise = text, None
+            if odds is not None and np.isfinite(odds).all():
+                content, noise = without_filler(text, odds, item.lexicon, item.gists)
             gist = item.gists.of(content)
             rows.append({"content": content, "gist": gist, "noise": noise, "filler": content != text})
         shortened = sorted({row["content"] for row in rows} - whole.keys())
@@ -112,7 +113,7 @@ class IdeaReader:
         for item in dict.fromkeys(items):
             places = [place for place, other in enumerate(items) if other is item]
             found = self._key_ideas.read(
-                item.prompt, item.language, [rows[place]["content"] for place in places]
+                item.lexicon.prompt, item.lexicon.language, [rows[place]["content"] for place in places]
             )
             for place, idea in zip(places, found, strict=True):
                 rows[place] |= {"key_idea": idea.phrase, "judged": idea.rating}
@@ -126,20 +127,3 @@ class IdeaReader:
 
         assert self._language_model
         return KeyIdeas(self._language_model)
-
-    @staticmethod
-    def _without_filler(text: str, odds: Array | None, gists: Gists) -> tuple[str, float | None]:
-        """Return the idea within a text, and the mean log odds that its content words are filler too.
-
-        A text with nothing but filler and the prompt's words stays whole, so that it is judged as what it is.
-        """
-        if odds is None or not np.isfinite(odds).all():
-            return text, None
-        parts, kept = pieces(text), np.array(content_words(odds))
-        starts = [word.start() for word in WORD.finditer(text)]
-        places = np.searchsorted(np.cumsum([len(part) for part in parts]), starts, side="right")
-        telling = places[np.array(gists.content(text), bool)]
-        left = telling[kept[telling]]
-        if len(left) and odds[left].mean() < 0:
-            return text if kept.all() else normalise("".join(compress(parts, kept))), float(odds[left].mean())
-        return text, float(odds[telling].mean() if len(telling) else odds.mean())

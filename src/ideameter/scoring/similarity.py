@@ -30,7 +30,7 @@ _WORD = re.compile(f"([{UNSPACED}]+)|([^\\W{UNSPACED}]+)")
 _PRIOR_IDEAS = 5
 _NEIGHBOURS = 20
 # The cut at two mean log lengths of gists, in letters.
-_CUT_LENGTHS, _CUTS = (2.6, 3.9), (0.36, 0.22)
+_CUT_LENGTHS, _CUTS = (2.9, 3.7), (0.44, 0.29)
 # What a language model adds to the cut.
 _KEY_IDEA_SHIFT = 0.0
 

@@ -1,0 +1,59 @@
+"""Telling an idea from the filler round it, by the built-in tagger and by the item's own words."""
+
+from itertools import compress
+
+import numpy as np
+
+from ideameter.lexicon.frequency import WORD, is_unspaced, words, zipf_frequencies
+from ideameter.lexicon.gist import EVERYDAY_ZIPF, FUNCTION_ZIPF, Gists
+from ideameter.lexicon.lexicon import Lexicon
+from ideameter.originality.kernel import Array
+from ideameter.originality.padding import content_words
+from ideameter.originality.wording import pieces
+from ideameter.records.text import normalise
+
+#: The log odds of filler that a content word adds where the item's answers share it, or it is an everyday one.
+_SHARED, _SHARED_EVERYDAY = -7.0, -2.0
+#: The same where they do not. That says little in a small cohort, so it grows between these numbers of ideas.
+_UNSHARED, _IDEAS = 4.0, (20, 1000)
+
+
+def without_filler(text: str, odds: Array, lexicon: Lexicon, gists: Gists) -> tuple[str, float]:
+    """Return the idea within a text, and the mean log odds that its content words are filler too.
+
+    `odds` are the tagger's, for each of `pieces(text)`. A text with nothing but filler and the prompt's words stays
+    whole, so that it is judged as what it is.
+    """
+    parts = pieces(text)
+    starts = [word.start() for word in WORD.finditer(text)]
+    places = np.searchsorted(np.cumsum([len(part) for part in parts]), starts, side="right")
+    informed = odds.copy()
+    informed[places] += _evidence(text, lexicon, gists)
+    kept = np.array(content_words(informed))
+    telling = places[np.array(gists.content(text), bool)]
+    left = telling[kept[telling]]
+    if len(left) and odds[left].mean() < 0:
+        return text if kept.all() else normalise("".join(compress(parts, kept))), float(odds[left].mean())
+    return text, float(odds[telling].mean() if len(telling) else odds.mean())
+
+
+def _evidence(text: str, lexicon: Lexicon, gists: Gists) -> list[float]:
+    """Return the log odds that each word adds, since the tagger does not know what the item is about."""
+    found, frequencies = words(text), zipf_frequencies(text, lexicon.language)
+    if not frequencies:
+        return [0.0] * len(found)
+    unshared = float(np.interp(np.log1p(lexicon.ideas), np.log(_IDEAS), (0, _UNSHARED)))
+    evidence = []
+    for place, (word, zipf, is_added) in enumerate(zip(found, frequencies, gists.adds(text), strict=True)):
+        # A Han character is about half a word, and tells something only beside its neighbour.
+        weight = 0.5 if is_unspaced(word) else 1.0
+        pairs = [
+            "".join(found[start : start + 2]) for start in (place - 1, place) if 0 <= start < len(found) - 1
+        ]
+        if zipf >= FUNCTION_ZIPF:
+            evidence.append(0.0)
+        elif is_added and lexicon.words.keys().isdisjoint(pairs if is_unspaced(word) else [word]):
+            evidence.append(weight * unshared)
+        else:
+            evidence.append(weight * (_SHARED_EVERYDAY if is_added and zipf >= EVERYDAY_ZIPF else _SHARED))
+    return evidence
