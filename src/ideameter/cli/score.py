@@ -27,6 +27,12 @@ def register(commands: Commands) -> None:
         default=[],
         help="a model for originality, categories or drawings; may be repeated",
     )
+    parser.add_argument("--ratings", metavar="FILE", help="people's scores, to be used where they exist")
+    parser.add_argument(
+        "--thorough",
+        action="store_true",
+        help="add a local language model for concepts, names and ratings: slow without a GPU",
+    )
 
 
 def _demo(arguments: argparse.Namespace) -> None:
@@ -41,6 +47,8 @@ def _score(arguments: argparse.Namespace) -> None:
         norms=arguments.norms,
         codebook=arguments.codebook,
         models=arguments.model,
+        ratings=arguments.ratings,
+        thorough=arguments.thorough,
         address=arguments.address,
     )
     _summarise(run)

@@ -19,14 +19,16 @@ def usable_cores() -> int:
     return max(1, int(given)) if given.isdecimal() else int(cpu_count())
 
 
-def use_one_thread() -> None:
-    """For the rest of this process."""
+def use_threads(count: int) -> None:
+    """Use so many threads for the rest of this process, or one for each core where that is fewer."""
+    from joblib import cpu_count
     from threadpoolctl import threadpool_limits
 
-    os.environ.update(OMP_NUM_THREADS="1", MKL_NUM_THREADS="1", TOKENIZERS_PARALLELISM="false")
-    threadpool_limits(1)
+    count = min(count, cpu_count())
+    os.environ.update(OMP_NUM_THREADS=str(count), MKL_NUM_THREADS=str(count), TOKENIZERS_PARALLELISM="false")
+    threadpool_limits(count)
     if torch := sys.modules.get("torch"):
-        torch.set_num_threads(1)
+        torch.set_num_threads(count)
 
 
 def torch_is_built_for_gpus() -> bool:

@@ -1,5 +1,6 @@
 """Finding a model's files: in a local folder, in the cache, or on the Hugging Face hub. Loads no torch."""
 
+import json
 import logging
 import re
 from hashlib import sha256
@@ -96,7 +97,9 @@ def _snapshot(model: str, revision: str | None) -> Path:
     constants.HF_HUB_DISABLE_TELEMETRY = True
     if revision and re.fullmatch("[0-9a-f]{40}", revision):
         cached = Path(constants.HF_HUB_CACHE, f"models--{model.replace('/', '--')}", "snapshots", revision)
-        if all((cached / name).exists() for name in ("config.json", "model.safetensors", "tokenizer.json")):
+        if all(
+            (cached / name).exists() for name in ("config.json", "tokenizer.json", *_weight_files(cached))
+        ):
             return cached
     log.info("Fetching %s", model)
     try:
@@ -109,6 +112,16 @@ def _snapshot(model: str, revision: str | None) -> Path:
         ) from error
     _require_weights(folder, model)
     return folder
+
+
+def _weight_files(folder: Path) -> set[str]:
+    """Return the names of a model's weights: one file, or the parts that its index lists."""
+    index = folder / "model.safetensors.index.json"
+    return (
+        set(json.loads(index.read_bytes())["weight_map"].values())
+        if index.exists()
+        else {"model.safetensors"}
+    )
 
 
 def _require_weights(folder: Path, model: str) -> None:

@@ -13,7 +13,7 @@ import ray
 from ray.data import ActorPoolStrategy, DataContext
 from ray.exceptions import RayError, RayTaskError
 
-from ideameter.encoders.hardware import use_one_thread
+from ideameter.encoders.hardware import use_threads
 from ideameter.engine.runtime import cluster_resources
 from ideameter.records.errors import InputError, RunError, storage_failure
 from ideameter.runs.counting import Step
@@ -36,7 +36,10 @@ def on_ray_data(
         if model_bytes:
             pool = _pool(len(jobs), model_bytes, use_gpus=use_gpus)
             results = numbers.map(
-                _Actor, fn_constructor_args=[step, use_gpus], max_task_retries=retries, **pool
+                _Actor,
+                fn_constructor_args=[step, use_gpus, _threads(model_bytes)],
+                max_task_retries=retries,
+                **pool,
             )
         else:
             results = numbers.map(_run, fn_args=[step], num_cpus=1, max_retries=retries)
@@ -82,16 +85,21 @@ def _run(row: dict[str, Any], step: Step) -> dict[str, str]:
 
 
 class _Actor:
-    def __init__(self, step: Step, use_gpus: bool) -> None:
+    def __init__(self, step: Step, use_gpus: bool, threads: int) -> None:
         if not use_gpus:
             # Ray leaves them in sight of an actor that reserves none.
             os.environ["CUDA_VISIBLE_DEVICES"] = ""
-        # One thread in each of many actors is faster than many threads in one.
-        use_one_thread()
+        use_threads(threads)
         self._step = step
 
     def __call__(self, row: dict[str, Any]) -> dict[str, str]:
         return _run(row, self._step)
+
+
+def _threads(model_bytes: int) -> int:
+    """One thread in each of many actors is the fastest, unless the memory holds too few to fill the cores."""
+    resources = cluster_resources()
+    return max(1, resources.cpus // max(1, resources.memory // model_bytes))
 
 
 def _pool(jobs: int, model_bytes: int, *, use_gpus: bool) -> dict[str, Any]:

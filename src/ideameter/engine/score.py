@@ -23,6 +23,9 @@ from ideameter.sheets.extra import require_ocr
 
 log = logging.getLogger(__name__)
 
+#: What a language model takes to load, and to read its instructions.
+_LOADING_MINUTES = 2
+
 
 def score(
     inputs: Place | Sequence[Place],
@@ -76,7 +79,7 @@ def _say_how_long(language_model: EncoderSpec, responses: int) -> None:
         "A language model reads every idea, in about %.2g s each on this machine: about %s minutes for these %s "
         "responses, for each idea that a response holds. You can interrupt it, and repeat the command to go on.",
         seconds,
-        f"{math.ceil(seconds * responses / 60):,}",
+        f"{math.ceil(_LOADING_MINUTES + seconds * responses / 60):,}",
         f"{responses:,}",
     )
 

@@ -16,6 +16,7 @@ from ideameter.records.text import normalise
 _SHARED, _SHARED_EVERYDAY = -7.0, -2.0
 #: The same where they do not. That says little in a small cohort, so it grows between these numbers of ideas.
 _UNSHARED, _IDEAS = 4.0, (20, 1000)
+_FRAGMENT = 2
 
 
 def without_filler(text: str, odds: Array, lexicon: Lexicon, gists: Gists) -> tuple[str, float]:
@@ -32,7 +33,9 @@ def without_filler(text: str, odds: Array, lexicon: Lexicon, gists: Gists) -> tu
     kept = np.array(content_words(informed))
     telling = places[np.array(gists.content(text), bool)]
     left = telling[kept[telling]]
-    if len(left) and odds[left].mean() < 0:
+    # A lone unknown word beside filler is as likely to be the first of some random words.
+    is_fragment = not kept.all() and len(left) <= _FRAGMENT and (informed[left] > odds[left]).all()
+    if len(left) and odds[left].mean() < 0 and not is_fragment:
         return text if kept.all() else normalise("".join(compress(parts, kept))), float(odds[left].mean())
     return text, float(odds[telling].mean() if len(telling) else odds.mean())
 

@@ -27,10 +27,6 @@ if TYPE_CHECKING:
     from ideameter.originality.decoder import Passage
 
 DEFAULT_LANGUAGE_MODEL = SMOLLM3
-#: Added to `similarity.cut_for` where the vectors are `combined`.
-CUT_SHIFT = 0.02
-#: The weight of the standardised rating. The built-in model's has the rest.
-RATING_SHARE = 0.35
 
 #: The shares of the reader's vector, the phrase's and the state in a combined vector. Most of a state is common
 #: to its item, so once they are centred the first two weigh about an eighth.

@@ -14,7 +14,7 @@ from ideameter.scoring.catalogue import Catalogue, CodebookKey
 from ideameter.scoring.categories import apply_categories
 from ideameter.scoring.codebook import Codebook, merge_own
 from ideameter.scoring.naming import shortened
-from ideameter.scoring.provisional import hold_back
+from ideameter.scoring.provisional import hold_back, hold_back_further
 from ideameter.scoring.rating import Raters
 from ideameter.scoring.similarity import BY_GIST, BY_TEXT, IdeaSpace, cut_for
 
@@ -57,6 +57,7 @@ class Assigner:
         for members, their_vectors, codebook in self._by_item(rows, vectors):
             self._merge_novel(members, their_vectors, codebook)
             hold_back(members, codebook and codebook.lexicon, self._settings)
+        hold_back_further(rows)
         apply_categories(rows)
 
     def _by_item(

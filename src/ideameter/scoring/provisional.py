@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
+from itertools import compress
 
 from scipy.special import logit
 
@@ -21,6 +22,8 @@ _FLAGGED = 0.8
 #: A response is held back where its ideas' log odds of being junk add up to this. No idea counts for more than its
 #: share, so one strange idea is never enough: it is the very thing that is being measured.
 _HELD_ODDS, _MOST_ODDS = 4.0, 3.5
+#: Added to an idea's log odds where its student gave junk for another item.
+_SUSPECT_ODDS = 2.5
 
 
 def cause(response: Sequence[Row]) -> str | None:
@@ -51,6 +54,19 @@ def hold_back(ideas: Sequence[Row], lexicon: Lexicon | None, settings: Scoring) 
             idea["held_for"] = held_for if settings.hold_back else None
 
 
+def hold_back_further(ideas: Sequence[Row]) -> None:
+    """Judge whole students' other responses more strictly where one of theirs is held back as junk."""
+    suspects = {student_key(idea) for idea in ideas if idea.get("held_for") == JUNK}
+    responses = defaultdict(list)
+    for idea in ideas:
+        if idea["status"] == "ok" and not idea["held_for"] and student_key(idea) in suspects:
+            responses[student_key(idea), idea["item"]].append(idea)
+    for response in responses.values():
+        held_for = _as_junk(response, _SUSPECT_ODDS)
+        for idea in response:
+            idea["held_for"] = held_for
+
+
 def _as_foreign(response: list[Row], lexicon: Lexicon) -> str | None:
     unseen = [idea for idea in response if not idea.get("review")]
     if 2 * len(unseen) <= len(response):
@@ -64,11 +80,12 @@ def _as_foreign(response: list[Row], lexicon: Lexicon) -> str | None:
     return FOREIGN
 
 
-def _as_junk(response: list[Row]) -> str | None:
+def _as_junk(response: list[Row], prior_odds: float = 0) -> str | None:
     unseen = [idea for idea in response if not idea.get("review")]
-    odds = logit([idea["junk"] for idea in unseen]).clip(-_MOST_ODDS / 2, _MOST_ODDS)
+    odds = (logit([idea["junk"] for idea in unseen]) + prior_odds).clip(-_MOST_ODDS / 2, _MOST_ODDS)
     is_held = 2 * (odds > 0).sum() > len(response) and odds.sum() > _HELD_ODDS
-    _flag([idea for idea in unseen if idea["junk"] > (0.5 if is_held else _FLAGGED)], STRANGE)
+    is_strange = odds > 0 if is_held else [idea["junk"] > _FLAGGED for idea in unseen]
+    _flag(list(compress(unseen, is_strange)), STRANGE)
     return JUNK if is_held else None
 
 

@@ -28,11 +28,12 @@ OWN_STYLE = 0.1
 _WORD = re.compile(f"([{UNSPACED}]+)|([^\\W{UNSPACED}]+)")
 # The mean is shrunk as if by this many empty ideas: two ideas centred on their own mean would be opposites.
 _PRIOR_IDEAS = 5
-_NEIGHBOURS = 20
+# Only ideas this alike draw each other, so that an unusual one stays where it is.
+_NEIGHBOURS, _NEAR = 20, 0.5
 # The cut at two mean log lengths of gists, in letters.
-_CUT_LENGTHS, _CUTS = (2.9, 3.7), (0.44, 0.29)
+_CUT_LENGTHS, _CUTS = (2.9, 3.7), (0.39, 0.27)
 # What a language model adds to the cut.
-_KEY_IDEA_SHIFT = 0.0
+_KEY_IDEA_SHIFT = 0.02
 
 
 class Measure(NamedTuple):
@@ -40,12 +41,12 @@ class Measure(NamedTuple):
 
     #: The share of wording.
     wording: float
-    #: How far each of an idea's nearest neighbours draws its meaning, times their squared cosine.
+    #: How far each of an idea's nearest neighbours draws its meaning, for each unit of cosine above `_NEAR`.
     smoothing: float
 
 
 #: For gists, and for whole texts, which norms up to format 3 compare.
-BY_GIST, BY_TEXT = Measure(0.2, 0.2), Measure(0.5, 0.0)
+BY_GIST, BY_TEXT = Measure(0.2, 0.8), Measure(0.5, 0.0)
 
 
 @dataclass(frozen=True)
@@ -123,7 +124,7 @@ class IdeaSpace:
             if cosines.shape[1] > _NEIGHBOURS
             else 0
         )
-        weights = np.where(cosines >= floor, np.maximum(cosines, 0) ** 2, 0)
+        weights = np.where(cosines >= floor, np.maximum(cosines - _NEAR, 0), 0)
         return _unit(meaning + self._smoothing * (weights @ self._neighbours))
 
     def _unit_grams(self, texts: Sequence[str]) -> sparse.csr_array:

@@ -14,7 +14,7 @@ from ray.exceptions import RayActorError
 from ray.serve.exceptions import RayServeException
 from ray.serve.handle import DeploymentHandle
 
-from ideameter.encoders.hardware import use_one_thread
+from ideameter.encoders.hardware import use_threads
 from ideameter.records.errors import InputError
 from ideameter.records.students import Row
 from ideameter.service.api import make_app
@@ -40,7 +40,7 @@ class Scorer:
     """The routes run beside the models, which spares each request a hop."""
 
     def __init__(self, settings: Settings, reader: DeploymentHandle | None, meter: DeploymentHandle) -> None:
-        use_one_thread()
+        use_threads(1)
         self.backend = Backend(settings)
         self._reader, self._meter = reader, meter
         self._has_reader = False
@@ -100,7 +100,7 @@ class Reader:
         if hasattr(os, "nice"):
             # Where it shares cores with the scorer, typed answers go first.
             os.nice(10)
-        use_one_thread()
+        use_threads(1)
         self._reader = UploadReader(settings)
         # A client that leaves frees its place while its page is still read, and PDFium takes one caller at a time.
         self._thread = ThreadPoolExecutor(1)

@@ -60,15 +60,15 @@ class Product:
         )
 
     def __call__(self, inputs: Vectors, *, gelu: bool = False) -> Vectors:
-        rounded, lows, steps = _to_bytes(inputs, self._balance)
+        rounded, lows, steps = to_bytes(inputs, self._balance)
         (sums,) = self._session.run(["sums"], {"bytes": rounded})
-        _to_floats(sums, lows, steps, self._columns, gelu)
+        to_floats(sums, lows, steps, self._columns, gelu)
         outputs: Vectors = sums.view(np.float32)
         return outputs
 
 
 @_exactly
-def _to_bytes(inputs: Vectors, balance: Vectors) -> tuple[NDArray[np.uint8], Vectors, Vectors]:
+def to_bytes(inputs: Vectors, balance: Vectors) -> tuple[NDArray[np.uint8], Vectors, Vectors]:
     tokens, width = inputs.shape
     rounded, ranges = np.empty((tokens, width), np.uint8), np.empty((2, tokens), np.float32)
     even, ends = np.empty(width, np.float32), np.empty(2, np.float32)
@@ -95,7 +95,7 @@ def _ordered(bits: np.int32) -> np.int32:
 
 
 @_exactly
-def _to_floats(sums: NDArray[np.int32], lows: Vectors, steps: Vectors, columns: Vectors, gelu: bool) -> None:
+def to_floats(sums: NDArray[np.int32], lows: Vectors, steps: Vectors, columns: Vectors, gelu: bool) -> None:
     """In place."""
     outputs, row = sums.view(np.float32), np.empty(sums.shape[1], np.float32)
     for token in range(len(sums)):

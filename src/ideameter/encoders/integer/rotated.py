@@ -35,12 +35,12 @@ class RotatedProduct:
     def __call__(self, inputs: Vectors, pool: Executor | None = None) -> Vectors:
         """Return the outputs for inputs of shape (tokens, inputs). The pool's threads share out the blocks."""
         turned = _turned(inputs, math.gcd(inputs.shape[1], _SPREAD))
-        rounded, lows, steps = cpu._to_bytes(turned, self._blocks[0].balance)
+        rounded, lows, steps = cpu.to_bytes(turned, self._blocks[0].balance)
         outputs, session = np.empty((len(inputs), self._starts[-1]), np.float32), _session()
 
         def multiply(block: Linear, start: int) -> None:
             (sums,) = session.run(["sums"], {"bytes": rounded, "weights": block.weights})
-            cpu._to_floats(sums, lows, steps, block.columns, False)
+            cpu.to_floats(sums, lows, steps, block.columns, False)
             outputs[:, start : start + sums.shape[1]] = sums.view(np.float32)
 
         list((pool.map if pool else map)(multiply, self._blocks, self._starts))
