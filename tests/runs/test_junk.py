@@ -15,14 +15,20 @@ RESPONSES = {
     "misspelt": ["LED lites", "a baskit", "a softer seet", "an electrik moter"],
     "padded": [f"{idea} and my aunt went to the dentist on Friday" for idea in HONEST],
     "one strange": [*HONEST, "walrus gravy compass tuba"],
-    "creative": ["tyres that glow where the road is icy", "a frame that folds into a chair", "pedals that charge a phone"],
+    "creative": [
+        "tyres that glow where the road is icy",
+        "a frame that folds into a chair",
+        "pedals that charge a phone",
+    ],
     "salad": ["walrus gravy compass tuba", "velvet crater muffin sock", "oyster piano lantern fog"],
     "talk": ["we had soup for lunch", "my sister is nine", "the match was cancelled"],
     "invented": ["florbin", "snazzle wump", "grintock", "plovish"],
     "German": ["ein Korb für den Einkauf", "bunte Lichter an den Rädern", "ein weicherer Sattel"],
 }
 HELD = ["salad", "talk", "invented", "German"]
-ROWS = answers(*[(name, "bicycle", idea) for name, ideas in RESPONSES.items() for idea in ideas], school="New")
+ROWS = answers(
+    *[(name, "bicycle", idea) for name, ideas in RESPONSES.items() for idea in ideas], school="New"
+)
 
 
 @pytest.fixture(scope="module")
@@ -50,13 +56,18 @@ def test_junk_and_another_language_are_held_back(run, request):
 
 @pytest.mark.parametrize("name", ["misspelt", "padded"])
 def test_form_earns_nothing(under_norms, name):
-    ideas, students = output(under_norms, "ideas").groupby("student_id"), by_student(under_norms, "student_scores")
+    ideas, students = (
+        output(under_norms, "ideas").groupby("student_id"),
+        by_student(under_norms, "student_scores"),
+    )
     assert ideas.get_group(name).concept_id.tolist() == ideas.get_group("honest").concept_id.tolist()
     assert students[name]["rated_mean"] == pytest.approx(students["honest"]["rated_mean"], abs=0.15)
 
 
 def test_what_is_held_back_stays_out_of_the_norms(in_cohort, cohort_run):
-    assert in_cohort.manifest.norms.students == cohort_run.manifest.norms.students + len(RESPONSES) - len(HELD)
+    assert in_cohort.manifest.norms.students == cohort_run.manifest.norms.students + len(RESPONSES) - len(
+        HELD
+    )
     assert not {*RESPONSES["talk"], *RESPONSES["invented"]} & set(in_cohort.concepts()["concept"].to_pylist())
     assert any("Add a language column" in note for note in in_cohort.manifest.notes)
 

@@ -87,7 +87,9 @@ def ratings(cohort_run, tmp_path_factory):
     ideas = counted(cohort_run).assign(key=lambda ideas: ideas.text.map(normalise))
     ideas = ideas.drop_duplicates(["item", "key"]).sample(frac=0.2, random_state=0)
     noise = np.random.default_rng(0).normal(0, 8, len(ideas))
-    table = ideas.assign(response=ideas.text.str.upper(), score=(20 * ideas.rated_originality + noise).round(1))
+    table = ideas.assign(
+        response=ideas.text.str.upper(), score=(20 * ideas.rated_originality + noise).round(1)
+    )
     file = tmp_path_factory.mktemp("ratings") / "ratings.csv"
     table[["item", "response", "score"]].to_csv(file, index=False)
     return file
@@ -96,8 +98,16 @@ def ratings(cohort_run, tmp_path_factory):
 def test_peoples_scores_stand_and_predictions_join_their_scale(score_here, cohort, cohort_run, ratings):
     run = score_here(cohort, ratings=ratings)
     ideas, given_scores = counted(run), pd.read_csv(ratings)
-    scores = dict(zip(zip(given_scores["item"], given_scores.response.map(normalise), strict=True), given_scores.score, strict=True))
-    expected = pd.Series([scores.get(key) for key in zip(ideas["item"], ideas.text.map(normalise), strict=True)], ideas.index)
+    scores = dict(
+        zip(
+            zip(given_scores["item"], given_scores.response.map(normalise), strict=True),
+            given_scores.score,
+            strict=True,
+        )
+    )
+    expected = pd.Series(
+        [scores.get(key) for key in zip(ideas["item"], ideas.text.map(normalise), strict=True)], ideas.index
+    )
     human = ideas.rated_source == "human"
     assert human.equals(expected.notna())
     assert ideas.rated_originality[human].tolist() == expected[human].tolist()
@@ -107,7 +117,9 @@ def test_peoples_scores_stand_and_predictions_join_their_scale(score_here, cohor
     assert run.manifest.ratings.matched == human.sum()
 
     decide(run, "accept", idea_id=ideas.idea_id.iloc[0])
-    assert counted(apply_review(run.folder)).rated_originality.tolist() == pytest.approx(ideas.rated_originality.tolist())
+    assert counted(apply_review(run.folder)).rated_originality.tolist() == pytest.approx(
+        ideas.rated_originality.tolist()
+    )
 
 
 def test_with_ratings_a_student_under_norms_depends_on_no_other(score_here, cohort, cohort_run, ratings):

@@ -39,7 +39,11 @@ def test_similarity_to_a_group_is_the_mean_over_its_mentions(known, new, measure
 
 def test_categories_are_named_by_their_key_phrases_or_else_by_their_concepts():
     categories = [
-        ["the sun shines into the room now", "now the sun is hotter", "someone let the sun into the room now"],
+        [
+            "the sun shines into the room now",
+            "now the sun is hotter",
+            "someone let the sun into the room now",
+        ],
         ["global warming", "global warming heats the room", "it is climate change", "climate change"],
         ["the heater", "new pipes", "a stove"],
     ]

@@ -31,9 +31,9 @@ _PRIOR_IDEAS = 5
 # Only ideas this alike draw each other, so that an unusual one stays where it is.
 _NEIGHBOURS, _NEAR = 20, 0.5
 # The cut at two mean log lengths of gists, in letters.
-_CUT_LENGTHS, _CUTS = (2.9, 3.7), (0.39, 0.27)
+_CUT_LENGTHS, _CUTS = (2.9, 3.7), (0.42, 0.27)
 # What a language model adds to the cut.
-_KEY_IDEA_SHIFT = 0.02
+_KEY_IDEA_SHIFT = 0.03
 
 
 class Measure(NamedTuple):
