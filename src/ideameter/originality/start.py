@@ -9,6 +9,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property, lru_cache
+from itertools import compress
 from typing import NamedTuple
 
 import numpy as np
@@ -23,8 +24,9 @@ from ideameter.lexicon.lexicon import Lexicon
 from ideameter.originality.encoding import View, middle_layers
 from ideameter.originality.familiarity import NEW_LANGUAGE, Familiarity, Match
 from ideameter.originality.kernel import UNSEEN, Array, Ideas
-from ideameter.originality.padding import word_odds
+from ideameter.originality.padding import content_words, word_odds
 from ideameter.originality.reader import Encoded, IdeaReader, ItemWords
+from ideameter.originality.wording import pieces
 from ideameter.records.manifest import EncoderSpec
 from ideameter.records.storage import Location
 from ideameter.records.students import Row
@@ -43,7 +45,7 @@ _COHORT = 500
 _SMALL_COHORT, _FOLDS = 100, 10
 _REMEMBERED_ITEMS = 256
 #: Log odds added to every word's of being filler. What is missed earns more from a trained model.
-_BOLDNESS = 2.0
+_BOLDNESS = 1.0
 #: The middle and the SD of the built-in scale, as people would use it.
 _RATING_MEAN, _RATING_SD = 2.5, 0.75
 #: What raters weigh more or less than the built-in model does. Each is the mean z-score of some features.
@@ -222,15 +224,29 @@ class _LayerReader(IdeaReader):
     def __init__(self, spec: EncoderSpec, builtin: BuiltIn) -> None:
         super().__init__(spec, builtin)
         self._middle: dict[str, View] = {}
+        self._odds: dict[str, Array] = {}
 
     def read_with_middle(self, texts: Sequence[str], items: Sequence[ItemWords]) -> tuple[pa.Table, View]:
         """Return what `read` does, and the middle layers' view of each idea's content."""
         read = self.read(texts, items)
-        middle, self._middle = self._middle, {}
-        read = read.set_column(
-            read.column_names.index("noise"), "noise", pc.subtract(read["noise"], _BOLDNESS)
-        )
+        rows = read.drop_columns("vector").to_pylist()
+        # `read` leaves a text whole where little but filler is in it, and here its length would earn points.
+        cut = {place: rest for place, row in enumerate(rows) if (rest := self._rest(row))}
+        if cut:
+            anew = self.read(list(cut.values()), [items[place] for place in cut])
+            order = np.arange(len(rows))
+            order[list(cut)] = len(rows) + np.arange(len(cut))
+            read = pa.concat_tables([read, _with(anew, "filler", pa.repeat(True, len(anew)))]).take(order)
+        middle, self._middle, self._odds = self._middle, {}, {}
+        read = _with(read, "noise", pc.subtract(read["noise"], _BOLDNESS))
         return read, np.array([middle[content] for content in read["content"].to_pylist()])
+
+    def _rest(self, row: Row) -> str | None:
+        """Return what the tagger alone would keep of a text that was left whole though it looks like filler."""
+        if row["filler"] or (row["noise"] or 0) <= 0:
+            return None
+        kept = content_words(self._odds[row["content"]])
+        return None if all(kept) else normalise("".join(compress(pieces(row["content"]), kept)))
 
     def encode(self, texts: Sequence[str]) -> list[Encoded]:
         """Pass normalised texts through the network."""
@@ -239,10 +255,13 @@ class _LayerReader(IdeaReader):
         means, tokens = self.network.read(recased, middle_layers(self.network), self._guard.odds)
         last, middle = map(unit_length, np.hsplit(means, 2))
         self._middle.update(zip(texts, middle.astype(np.float16), strict=True))
-        return [
-            Encoded(vector, word_odds(text, found) + self._guard.bias + _BOLDNESS)
-            for vector, text, found in zip(last, texts, tokens, strict=True)
-        ]
+        for text, found in zip(texts, tokens, strict=True):
+            self._odds[text] = word_odds(text, found) + self._guard.bias + _BOLDNESS
+        return [Encoded(vector, self._odds[text]) for vector, text in zip(last, texts, strict=True)]
+
+
+def _with(table: pa.Table, name: str, values: pa.Array) -> pa.Table:
+    return table.set_column(table.column_names.index(name), name, values)
 
 
 def _is_known(match: Match) -> bool:
