@@ -4,7 +4,7 @@ import pandas as pd
 from common import data_folder
 from local import LocalScorer, output, read_csv
 
-SCORES = ["fluency_z", "flexibility_z", "originality_z", "originality_mean_z", "total"]
+SCORES = ["fluency_z", "flexibility_z", "originality_z", "originality_mean_z", "total", "rated_z"]
 SPLITS = 5
 
 

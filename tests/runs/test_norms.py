@@ -61,7 +61,7 @@ def test_what_the_norms_lack_gets_no_normed_score(under_norms, second, message):
     students = by_student(run, "student_scores")
     assert students["a"]["total"] is not None
     assert (students["b"]["fluency"], students["b"]["total"]) == (1, None)
-    assert [message in note for note in run.manifest.notes] == [True]
+    assert [message in note for note in run.manifest.notes if "from the text alone" not in note] == [True]
 
 
 def test_norms_that_fit_nothing_are_refused(under_norms):

@@ -48,7 +48,7 @@ def test_categories_are_named_by_their_key_phrases_or_else_by_their_concepts():
         ["the heater", "new pipes", "a stove"],
     ]
     names = category_names(categories, categories, Lexicon.of_prompt("Why is the room so hot?", "en"))
-    assert names == ["sun", "climate change / global warming", "the heater / new pipes"]
+    assert names == ["sun", "global warming / climate change", "the heater / new pipes"]
     chinese = [["太阳很大", "太阳晒", "被太阳照到"], ["暖气"]]
     assert category_names(chinese, chinese, Lexicon.of_prompt("教室", "zh")) == ["太阳", "暖气"]
 

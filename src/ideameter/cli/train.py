@@ -62,7 +62,7 @@ def _add_shared(parser: argparse.ArgumentParser, presets: tuple[str, ...]) -> No
         action="append",
         default=[],
         metavar="FILE",
-        help="a table of answers, or a run, for the distilled student to learn from; may be repeated",
+        help="a table of answers, or a run, that shows common ideas and teaches a student; may be repeated",
     )
     parser.add_argument("--encoder", metavar="NAME", help="a Hugging Face model or a local folder")
     parser.add_argument("--seed", type=int, metavar="N", help="decides the split and the batches; default: 0")

@@ -70,13 +70,14 @@ def prepare(files: Files, study: Study, *purpose: object) -> Job:
     if recipe.language_model:
         describe(recipe.language_model)
     acceleration = acceleration_for(settings, recipe, data.languages)
-    if files.unrated and not acceleration.student:
+    if files.unrated and not acceleration.student and not recipe.builtin:
         raise InputError(
-            "Only a student learns from --unrated, and these settings distil none. Add `--accelerate distil`, or "
-            "leave it out."
+            "Only a student learns from --unrated with this encoder, and these settings distil none. Add "
+            "`--accelerate distil`, or leave it out."
         )
     unrated = read_unrated(files.unrated, study)
-    rows = [table.to_pydict() for table in (examples.train, examples.validation, examples.test, unrated)]
+    tables = examples.train, examples.validation, examples.test, examples.unscored, unrated
+    rows = [table.to_pydict() for table in tables]
     job_id = digest(
         rows, settings.preset, recipe.model_dump(), acceleration.model_dump(), settings.seed, *purpose
     )

@@ -20,7 +20,7 @@ _ROBERTA = "FacebookAI/roberta-base"
 
 
 class _Plan(NamedTuple):
-    #: The first is the built-in model's, which also finds filler, in any language.
+    #: The first also finds filler, in any language.
     frozen: list[str]
     tuned: str | None = None
     learning_rate: float = 8e-5
@@ -142,7 +142,8 @@ def recipe_for(
         else None
     )
     specs, builtin = [resolve(name) for name in frozen], None
-    if specs and is_default(specs[0]):
+    # It helps where ratings are few. With many, its filler tagger costs a little accuracy.
+    if specs and is_default(specs[0]) and (not tuned or ideas < _FEW_IDEAS):
         # The built-in model was fitted in int8.
         specs[0], builtin = in_int8(specs[0]) or specs[0], BuiltIn.packaged(default_encoder=True).sha256
     return Recipe(

@@ -28,7 +28,7 @@ def predictions(evaluation: Evaluation) -> pa.Table:
             **{name: ideas[name] for name in (*stated, "text")},
             "human_score": pa.array(human, mask=np.isnan(human)),
             **{name: evaluation.predictions[name] for name in evaluation.predictions.column_names},
-            "in_training": evaluation.in_training,
+            "trained_on": evaluation.in_training,
             "left_out": pa.array(evaluation.reasons, pa.string()),
             **{name: ideas[name] for name in ("source", "source_row")},
         }

@@ -7,7 +7,7 @@ from ideameter.records.manifest import Manifest, ModelRecord
 from ideameter.report.agreement import AGREEMENT, Agreement
 from ideameter.runs.run import Run
 from ideameter.scoring.builtin import BuiltIn
-from ideameter.scoring.similarity import GIST_WORDING, TEXT_WORDING
+from ideameter.scoring.similarity import BY_GIST, BY_TEXT
 
 #: From this format on, every idea is rated and junk is held back.
 _FIRST_RATED_FORMAT = 4
@@ -42,7 +42,7 @@ class Method:
     @property
     def wording(self) -> float:
         """The share of wording in the similarity of two ideas."""
-        return GIST_WORDING if self.by_gist else TEXT_WORDING
+        return (BY_GIST if self.by_gist else BY_TEXT).wording
 
     def agreement(self, score: str) -> list[Agreement]:
         """Return the measured figures that hold for a score as this run made it."""

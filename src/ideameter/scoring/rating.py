@@ -13,7 +13,7 @@ from ideameter.records.students import Row
 from ideameter.records.vectors import Vectors, with_vectors
 from ideameter.scoring.builtin import BUILT_IN, RATING_SCALE, BuiltIn
 from ideameter.scoring.codebook import EXAMPLES, Codebook
-from ideameter.scoring.features import Features
+from ideameter.scoring.features import FEATURES, Features
 from ideameter.scoring.formulae import Scale
 from ideameter.scoring.similarity import Matrix
 
@@ -25,6 +25,10 @@ _MEAN, _SD, _JUNK_RATING = 2.5, 0.75, 1.5
 _JUDGED_SHARE, _PREDICTED_SD = 0.3, 0.6
 #: Between these chances of being junk, a rating falls from its own value to that of junk.
 _DOUBT = (0.8, 0.97)
+#: Between these chances, and these log odds that its words are filler, it falls to that of a usual idea.
+_SUSPECT, _NOISY = (0.1, 0.4), (-1, 1)
+#: Taken off the log odds of junk for each log of the students who gave the same text.
+_REPEAT_ODDS = 3.0
 
 
 class Rater:
@@ -39,7 +43,8 @@ class Rater:
         """Give each read idea its chance of being `junk` and, unless it has one, its rating."""
         measured = self._features.measure(rows, vectors)
         inputs = junk_inputs(self._features, measured) @ self._junk["hidden"] + self._junk["hidden_bias"]
-        junk = expit(np.maximum(inputs, 0) @ self._junk["slopes"] + self._junk["bias"])
+        odds = np.maximum(inputs, 0) @ self._junk["slopes"] + self._junk["bias"]
+        junk = expit(odds - _REPEAT_ODDS * measured[:, FEATURES.index("repeats")])
         # People weigh length more where answers are sentences, and rare words more where they are not.
         wordiness = self._features.wordiness
         z = self._features.standardised(measured) @ (
@@ -49,8 +54,12 @@ class Rater:
             judged = (np.array([row["judged"] for row in rows]) - self._judged.mean) / self._judged.sd
             z = (1 - _JUDGED_SHARE) * z + _JUDGED_SHARE * _PREDICTED_SD * judged.clip(-3, 3)
         # Junk is as rare as the best ideas are, and would be rated as they are.
-        doubt = np.interp(junk, _DOUBT, (0, 1))
-        ratings = np.minimum(_MEAN + _SD * z, (1 - doubt) * (_MEAN + _SD * z) + doubt * _JUNK_RATING)
+        suspicion = np.interp(junk, _SUSPECT, (0, 1)) * np.interp(
+            measured[:, FEATURES.index("noise")], _NOISY, (0, 1)
+        )
+        ratings = _lowered(
+            _lowered(_MEAN + _SD * z, _MEAN, suspicion), _JUNK_RATING, np.interp(junk, _DOUBT, (0, 1))
+        )
         bounds = np.clip(ratings[:, None] + _SD * np.array([0, *self._rating["interval"]]), *RATING_SCALE)
         for row, chance, (rating, low, high) in zip(
             rows, junk.tolist(), bounds.round(4).tolist(), strict=True
@@ -91,6 +100,11 @@ def _rater_without_cohort(builtin: BuiltIn, prompt: str, language: str | None, d
     examples = with_vectors(EXAMPLES.empty_table(), np.zeros((0, dimensions), np.float32))
     lexicon = Lexicon.of_prompt(prompt, language)
     return Rater(builtin, Codebook(("", ""), examples, np.zeros(width, np.float32), 0, 0, lexicon))
+
+
+def _lowered(ratings: Matrix, level: float, shares: Matrix) -> Matrix:
+    """Take a share off whatever part of each rating lies above the level."""
+    return np.asarray(ratings - shares * np.maximum(ratings - level, 0))
 
 
 def junk_inputs(features: Features, measured: Matrix) -> Matrix:
