@@ -36,7 +36,7 @@ def gaming_students(score, norms_of):
     scored = found.dropna(subset=PERCENTILES, how="all")
     low = (scored[PERCENTILES].fillna(0) < 75).all(axis=1)
     print(
-        f"Gaming students stopped: {found.stopped.sum()} of {len(found)}; {sum(found.n_provisional > 0)} provisional"
+        f"Stopped: {found.stopped.sum()} of {len(found)} students; {sum(found.n_provisional > 0)} provisional"
     )
     print(f"Of the {len(scored)} with a percentile, {low.sum()} are under the 75th on both")
     print(found[~found.stopped].round(1))

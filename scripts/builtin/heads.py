@@ -17,15 +17,17 @@ SOURCE_WEIGHTS = {
     "wordy": {"human uses": 0.2, "human other": 1, "pool terse": 1, "pool wordy": 1},
 }
 #: Added to the regression's slopes, in SDs of its prediction, for terse and for wordy items. No fit on these sets
-#: can find them: the adapters have seen their ratings, which flatters the heads; their repeats were taken out, which
-#: hides rarity; and the pool holds long dull answers on purpose. They were chosen on development data.
+#: can find them: the adapters have seen their ratings, which flatters the heads; their repeats were taken out,
+#: which hides rarity; and the pool holds long dull answers on purpose. They were chosen on development data.
 ADDED_SLOPES = (
     {"head": 0.45, "neighbours' head": 0.35, "mean word rarity": 1.0},
     {"head": 0.22, "neighbours' head": 0.18, "mean word rarity": 0.1, "words": 0.65},
 )
-#: The cohorts that each item's junk is seen in: their numbers of distinct answers, and how often those are repeated.
+#: The cohorts that each item's junk is seen in: their distinct answers, and how often those are repeated.
 POOL_COHORTS = ((0, 0), (6, 0), (30, 0), (30, 1), (1000, 0), (1000, 2))
 HUMAN_COHORTS = ((0, 0), (6, 0), (75, 0), (75, 2), (300, 1), (1000, 0), (1000, 1))
+#: Junk of more than these words that reads like an answer, as one to another item does, counts for more.
+FLUENT_WORDS, MISPLACED_WEIGHT = 3, 4
 #: With another encoder, only z-scores of these features mean the same.
 SIMILARITIES = [name for name in FEATURES if "crowding" in name or "near" in name]
 
@@ -119,6 +121,9 @@ def _junk(judged, default_encoder):
     """A network with one hidden layer, with the standardising of its inputs folded in."""
     inputs = np.vstack([found for found, _ in judged])
     labels = np.concatenate([np.full(len(found), label) for found, label in judged])
+    has_cohort = inputs[:, -2] > 0
+    is_fluent = has_cohort & (inputs[:, FEATURES.index("words")] > np.log1p(FLUENT_WORDS + 0.5))
+    is_misplaced = (labels == 1) & is_fluent & (inputs[:, FEATURES.index("noise")] < 0)
     mean, scale = inputs.mean(0), 1 / np.maximum(inputs.std(0), 1e-6)
     scale[inputs.std(0) == 0] = 0
     # The heads have seen the real answers, and not the junk.
@@ -129,7 +134,7 @@ def _junk(judged, default_encoder):
         scale[len(FEATURES) + FEATURES.index("noise")] = 0
     network = MLPClassifier(
         (JUNK_UNITS,), alpha=JUNK_PENALTY, batch_size=512, learning_rate_init=3e-3, tol=1e-3, random_state=0
-    ).fit((inputs - mean) * scale, labels)
+    ).fit((inputs - mean) * scale, labels, np.where(is_misplaced, MISPLACED_WEIGHT, 1))
     hidden = network.coefs_[0] * scale[:, None]
     return {
         "hidden": hidden,

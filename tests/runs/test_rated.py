@@ -27,7 +27,7 @@ def test_every_idea_that_counts_is_rated(cohort_run):
     ideas = output(cohort_run, "ideas")
     assert ideas.rated_originality.notna().equals(ideas.status == "ok")
     ideas = counted(cohort_run)
-    assert ((1 <= ideas.rated_low) & (ideas.rated_low < ideas.rated_high) & (ideas.rated_high <= 5)).all()
+    assert ((ideas.rated_low >= 1) & (ideas.rated_low < ideas.rated_high) & (ideas.rated_high <= 5)).all()
     assert ideas.rated_originality.between(ideas.rated_low, ideas.rated_high).all()
     assert set(ideas.rated_source) == {"built-in"}
     assert not ideas.trained_on.any()

@@ -1,7 +1,7 @@
 """What users stored with each format version opens whole, and scores as it did.
 
 Never write these files again: a release that cannot read them needs a migration. The runs hold model-written
-answers, and the models learned simulated scores. Those from version 2 on read with the untrained `encoder/`.
+answers, and the models learned simulated scores. Those of versions 2 and 3 read with the untrained `encoder/`.
 """
 
 import shutil
@@ -57,8 +57,11 @@ def test_norms_keep_their_id_and_encoder_and_give_the_scores_that_they_gave(scor
     ideas = output(later, "ideas").sort_values("source_row")
     for name in {"concept_id", "category"} & set(expected):
         assert ideas[name].tolist() == expected[name].tolist()
-    totals = output(later, "student_scores").set_index("student_id").total[expected.student_id]
-    assert totals.tolist() == pytest.approx(expected.total.astype(float).tolist())
+    students = output(later, "student_scores").set_index("student_id").loc[expected.student_id]
+    assert students.total.tolist() == pytest.approx(expected.total.astype(float).tolist())
+    assert students.rated_mean.notna().all()
+    if "rated_z" in expected:
+        assert students.rated_z.tolist() == pytest.approx(expected.rated_z.astype(float).tolist(), abs=0.01)
 
 
 def test_a_run_is_published_again(run, tmp_path):

@@ -62,7 +62,7 @@ class IdeaReader:
     def read(self, texts: Sequence[str], items: Sequence[ItemWords]) -> pa.Table:
         """Return `READ` and a vector for each normalised text, which answers the item beside it."""
         if not self._takes_gists:
-            rows = [{"content": text, "gist": text} for text in texts]
+            rows: list[Row] = [{"content": text, "gist": text} for text in texts]
             return with_vectors(pa.Table.from_pylist(rows, READ), self.vectors(texts))
         spelt = [item.spelt(text) for text, item in zip(texts, items, strict=True)]
         whole = dict(zip(spelt, self.encode(spelt), strict=True))

@@ -29,7 +29,7 @@ class Words:
 
     def without(self, codebook: Codebook, *, own_categories: bool, edited: bool) -> Codebook:
         """In a codebook that people `edited`, a short name is theirs, even if only this student used its word."""
-        rows, kept, contents = [], [], []
+        rows, kept, contents = [], [], list[str]()
         for place, row in enumerate(codebook.examples.drop_columns("vector").to_pylist()):
             if others := self.shared.get(row["normalised"]):
                 row |= {"text": most_common(others), "mentions": min(row["mentions"], len(others))}

@@ -56,7 +56,7 @@ class Assigner:
         """The second half, which looks at a student's ideas together."""
         for members, their_vectors, codebook in self._by_item(rows, vectors):
             self._merge_novel(members, their_vectors, codebook)
-            hold_back(members, codebook and codebook.lexicon, self._settings)
+            hold_back(members, codebook.lexicon if codebook else None, self._settings)
         hold_back_further(rows)
         apply_categories(rows)
 

@@ -27,8 +27,8 @@ _JUDGED_SHARE, _PREDICTED_SD = 0.3, 0.6
 _DOUBT = (0.8, 0.97)
 #: Between these chances, and these log odds that its words are filler, it falls to that of a usual idea.
 _SUSPECT, _NOISY = (0.1, 0.4), (-1, 1)
-#: Taken off the log odds of junk for each log of the students who gave the same text.
-_REPEAT_ODDS = 3.0
+#: Taken off the log odds of junk for each log of those who gave the same text, from at most these odds.
+_REPEAT_ODDS, _MOST_ODDS = 3.0, 5.0
 
 
 class Rater:
@@ -44,7 +44,7 @@ class Rater:
         measured = self._features.measure(rows, vectors)
         inputs = junk_inputs(self._features, measured) @ self._junk["hidden"] + self._junk["hidden_bias"]
         odds = np.maximum(inputs, 0) @ self._junk["slopes"] + self._junk["bias"]
-        junk = expit(odds - _REPEAT_ODDS * measured[:, FEATURES.index("repeats")])
+        junk = expit(np.minimum(odds, _MOST_ODDS) - _REPEAT_ODDS * measured[:, FEATURES.index("repeats")])
         # People weigh length more where answers are sentences, and rare words more where they are not.
         wordiness = self._features.wordiness
         z = self._features.standardised(measured) @ (

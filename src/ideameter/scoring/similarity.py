@@ -147,7 +147,7 @@ def cut_for(ideas: Sequence[Row]) -> float:
     return round(float(np.interp(np.log1p(letters).mean(), _CUT_LENGTHS, _CUTS)) + shift, 3)
 
 
-def _unit(rows: Matrix) -> Matrix:
+def _unit(rows: Matrix | Vectors) -> Matrix:
     return np.asarray(rows / np.linalg.norm(rows, axis=1, keepdims=True))
 
 
