@@ -143,8 +143,8 @@ class Check:
         yield from (f"Warning: {note}" for note in unmatched_keys(self.files))
         if unread := self.ideas["status"].to_pylist().count("unreadable"):
             yield (
-                f"Warning: {_count(unread, 'row')} for {provisional.UNREAD}. Such a response's score is provisional "
-                "until you type the text into the row, or delete it."
+                f"Warning: {_count(unread, 'row')} for {provisional.UNREAD}. Such a response's score is "
+                "provisional until you type the text into the row, or delete it."
             )
         if self.scans:
             return
