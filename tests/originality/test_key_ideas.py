@@ -13,6 +13,7 @@ from transformers import (
     SmolLM3ForCausalLM,
 )
 
+from benchmarks.local import output
 from ideameter import InputError
 from ideameter.encoders.hub import resolve
 from ideameter.encoders.integer.rotated import RotatedProduct
@@ -21,6 +22,7 @@ from ideameter.originality import decoder, key_ideas
 from ideameter.originality.decoder import Decoder, Passage
 from ideameter.originality.key_idea_prompt import opening
 from ideameter.originality.key_ideas import KeyIdeas, combined, seconds_per_idea
+from tests.runs.answers import answers, assert_same_scores
 
 TEXTS = ["a dragon", "the heater was on all night", "窗户", "a dragon", "sun"]
 OPENING = "Name the key idea.\n\n"
@@ -204,3 +206,20 @@ def test_a_model_of_another_family_is_refused(tmp_path):
 def test_importing_loads_no_torch():
     code = "import sys, ideameter.originality.key_ideas; sys.exit('torch' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0
+
+
+def test_thorough_norms_read_every_later_idea_the_same_way(spec, score_here, cohort_run):
+    ideas = ["a big basket for the shopping", "bright lights on the wheels", "a roof to keep the rain off"]
+    rows = answers(*[(str(n), "bicycle", idea) for n in range(6) for idea in ideas[: 1 + n % 3]])
+    study = {"encoder": {"language_model": spec.model}, "scoring": {"min_students": 6}}
+    run = score_here(rows, study, thorough=True)
+    assert run.manifest.thorough == spec
+    assert not output(run, "ideas").rated_originality.equals(
+        output(score_here(rows), "ideas").rated_originality
+    )
+
+    later = score_here(rows, norms=run.folder)
+    assert later.manifest.thorough == spec
+    assert_same_scores(later, run)
+    with pytest.raises(InputError, match="made without --thorough"):
+        score_here(rows, norms=cohort_run.folder, thorough=True)

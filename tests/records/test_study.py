@@ -51,3 +51,8 @@ def test_an_encoder_folder_is_found_beside_the_study(load, tmp_path):
 @pytest.mark.parametrize("file", sorted(PIPELINES.glob("*.yaml")), ids=lambda file: file.name)
 def test_the_packaged_studies_load(file):
     assert Study.load(file).items
+
+
+def test_an_items_splitting_holds_whatever_its_letter_case():
+    study = Study.load({"scoring": {"item_splits": [["brick", "false"]]}})
+    assert study.split_of("Brick?") == study.split_of("brick") != study.split_of("rope")

@@ -79,6 +79,8 @@ def test_a_review_releases_a_response(score_here, cohort_run, monkeypatch):
         decide(Run.open(run.folder), "accept", idea_id=idea_id)
     students = by_student(apply_review(run.folder), "student_scores")
     assert [name for name in HELD if students[name]["total"] is None] == ["salad", "invented"]
+    before = output(score_here(ROWS, norms=cohort_run.folder), "ideas").query("student_id == 'talk'")
+    assert students["talk"]["rated_mean"] > before.rated_originality.mean() + 0.5
 
 
 def test_a_study_may_hold_nothing_back(score_here, cohort):

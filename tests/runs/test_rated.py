@@ -131,6 +131,17 @@ def test_with_ratings_a_student_under_norms_depends_on_no_other(score_here, coho
     assert abs(scores[0]["rated_z"]) < 4 < scores[0]["rated_mean"] / 5
 
 
+def test_a_ratings_file_may_name_items_by_their_prompts(score_here, cohort, cohort_run, ratings, tmp_path):
+    prompts = cohort.groupby("item").prompt.first()
+    pd.read_csv(ratings).replace({"item": prompts.to_dict()}).to_csv(tmp_path / "worded.csv", index=False)
+    runs = [
+        score_here(cohort[:60], norms=cohort_run.folder, ratings=file)
+        for file in (ratings, tmp_path / "worded.csv")
+    ]
+    assert runs[1].manifest.ratings.slope == pytest.approx(runs[0].manifest.ratings.slope)
+    assert runs[1].manifest.ratings.matched == runs[0].manifest.ratings.matched > 0
+
+
 def test_too_few_ratings_are_refused(score_here, cohort, ratings, tmp_path):
     pd.read_csv(ratings)[:5].to_csv(tmp_path / "few.csv", index=False)
     with pytest.raises(InputError, match=r"few\.csv: it takes 10 ideas .* has 5"):

@@ -34,15 +34,24 @@ class Lexicon:
 
     @classmethod
     def learn(
-        cls, texts: Sequence[str], students: Sequence[Hashable], prompt: str, stated_language: str | None
+        cls,
+        texts: Sequence[str],
+        students: Sequence[Hashable],
+        prompt: str,
+        stated_language: str | None,
+        *,
+        pooled: bool = False,
     ) -> Self:
-        """Learn from normalised ideas, each with its student, leaving out those who write in another language."""
+        """Learn from normalised ideas, each with its student, leaving out those who write in another language.
+
+        Where languages are `pooled`, the lexicon has none, and nobody is left out.
+        """
         by_student: dict[Hashable, list[str]] = defaultdict(list)
         for text, student in zip(texts, students, strict=True):
             by_student[student].append(text)
         responses = list(by_student.values())
         # Without words as yet, or three students who share another language would vouch for one another.
-        empty = cls(prompt, main_language(responses, prompt, stated_language), 0, {}, {})
+        empty = cls(prompt, None if pooled else main_language(responses, prompt, stated_language), 0, {}, {})
         kept = [response for response in responses if other_language(response, empty) is None]
         return replace(
             empty, ideas=sum(map(len, kept)), words=_shared(kept, _terms), pairs=_shared(kept, _pairs)

@@ -13,6 +13,7 @@ from ideameter.records.predicting import Predicting
 from ideameter.records.section import Section
 from ideameter.records.sheets import BICYCLE, MAX_SHEET_PAGES, Sheets
 from ideameter.records.storage import Location, Place
+from ideameter.records.text import normalise
 from ideameter.records.training import Training
 
 DEFAULT_ENCODER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
@@ -212,8 +213,15 @@ class Study(Section):
 
     def split_of(self, item: str) -> Split:
         """How an item's cells are split into ideas."""
-        own = self.items[item].split if item in self.items else None
-        return dict(self.scoring.item_splits).get(item, self.scoring.split) if own is None else own
+        stated = {name: settings.split for name, settings in self.items.items() if settings.split is not None}
+        splits = dict(self.scoring.item_splits) | stated
+        # Next year's file may have `Brick?` for `brick`.
+        spellings = {normalise(name): split for name, split in splits.items()}
+        return (
+            splits.get(item, spellings.get(normalise(item), self.scoring.split))
+            if splits
+            else self.scoring.split
+        )
 
     def scoring_for_norms(self) -> Scoring:
         """The scoring settings with each item's own splitting, so that norms need no study beside them."""

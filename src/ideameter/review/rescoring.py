@@ -6,7 +6,6 @@ from dataclasses import replace
 from functools import cached_property, partial
 
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from ideameter.lexicon.lexicon import Lexicon
 from ideameter.records.errors import InputError
@@ -136,12 +135,12 @@ class Rescoring:
     ) -> Codebook:
         codebook = unmerged_codebook(self._run, key)
         codebook = codebook and concepts.as_first_learned(edit(codebook), self._outcome.concepts[key].named)
-        if codebook and codebook.concepts:
-            # A full sample speaks for the reviewed ideas too.
-            is_full = pc.sum(codebook.examples["mentions"]).as_py() >= self._settings.sample_ideas
-            if is_full or not tally["decided", *key]:
-                return codebook
+        if codebook and codebook.concepts and not tally["decided", *key]:
+            return codebook
         ideas = sampled_ideas(shards, key, self._settings)
+        # A full sample speaks for the reviewed ideas too.
+        if codebook and codebook.concepts and len(ideas) >= self._settings.sample_ideas:
+            return codebook
         if not codebook:
             wording = most_common(ideas["prompt"].to_pylist()) or key[0]
             # Its ideas were read with no lexicon but the prompt's, and so must later ones be.

@@ -43,8 +43,10 @@ class Words:
         remaining = self.remaining(codebook)
         in_use = {shortened(row[column] or "") for row in rows for column in ("text", "key_idea")}
         spellings = {*self._spellings, *contents} - in_use
-        given = "\n".join([*self.texts, *contents])
-        left = "\n".join([remaining, *(f"{row['content']}\n{row['key_idea'] or ''}" for row in rows)])
+        given = "\n".join([*self.texts, *map(normalise, contents)])
+        left = "\n".join(
+            [remaining, *(normalise(row[name] or "") for row in rows for name in ("content", "key_idea"))]
+        )
 
         def is_theirs_alone(phrase: str) -> bool:
             return _holds(given, phrase) and not _holds(left, phrase)

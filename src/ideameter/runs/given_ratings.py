@@ -1,12 +1,15 @@
 """People's own scores of some ideas, given with `--ratings`."""
 
 from collections import defaultdict
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 import pyarrow as pa
 
+from ideameter.lexicon.languages import other_language
+from ideameter.lexicon.lexicon import Lexicon
 from ideameter.ratings.irt import fit_best
 from ideameter.ratings.reading import read_rated
 from ideameter.records.errors import InputError
@@ -14,6 +17,7 @@ from ideameter.records.storage import Location, Place
 from ideameter.records.students import Row
 from ideameter.records.study import Study
 from ideameter.records.text import digest, normalise
+from ideameter.scoring.catalogue import CodebookKey
 from ideameter.scoring.equating import FEWEST_TO_EQUATE
 from ideameter.scoring.formulae import mean
 from ideameter.scoring.ideas import PREPARED
@@ -65,9 +69,26 @@ class GivenRatings:
             found.append(scores[0] if scores and idea["status"] == "ok" else None)
         return pa.array(found, HUMAN_RATING.type)
 
-    def as_prepared(self) -> pa.Table:
-        """Return a bounded sample of the rated ideas, as if one student each had given them."""
-        sample = sorted(self.ideas, key=lambda idea: digest(idea["item"], idea["normalised"]))[:_MOST_EQUATED]
+    def as_prepared(self, lexicons: Mapping[CodebookKey, Lexicon]) -> pa.Table:
+        """Return a bounded sample of the rated ideas, as if one student each had given them for the run's items."""
+        keys = defaultdict(list)
+        for key, lexicon in sorted(lexicons.items()):
+            for name in {normalise(key[0]), lexicon.prompt}:
+                keys[name].append(key)
+        placed = []
+        for idea in sorted(self.ideas, key=lambda idea: digest(idea["item"], idea["normalised"]))[
+            :_MOST_EQUATED
+        ]:
+            if found := keys.get(normalise(idea["item"])) or keys.get(normalise(idea["prompt"] or "")):
+                item, language = min(
+                    found,
+                    key=lambda key: (
+                        key[1] != idea["language"],
+                        bool(other_language([idea["text"]], lexicons[key])),
+                    ),
+                )
+                placed.append(idea | {"item": item, "language": language or None})
+        sample = placed if len(placed) >= FEWEST_TO_EQUATE else self.ideas[:_MOST_EQUATED]
         fixed = {"position": 1, "modality": "typed", "status": "ok", "source": self.source, "source_row": 0}
         rows = [
             idea | fixed | dict.fromkeys(("idea_id", "student_id"), str(row))

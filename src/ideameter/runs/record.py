@@ -81,6 +81,11 @@ def _ratings_notes(plan: Plan, tally: Tally) -> Iterator[str]:
             f"{plan.ratings.source}: none of its ideas is in this cohort, so every rating is predicted. Ideas are "
             "matched by their item's name or prompt, and by their text."
         )
+    elif plan.ratings and plan.given_norms:
+        yield (
+            "People's scores spread more than predicted ones. Compare rated_z with the norms' only if about the "
+            "same share of their ideas had people's scores."
+        )
 
 
 def _counts(plan: Plan, tally: Tally) -> Counts:

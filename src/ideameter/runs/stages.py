@@ -85,7 +85,9 @@ class Stages:
     def learn_lexicon(self, keys: list[CodebookKey], job: int) -> Tally:
         key = keys[job]
         ideas = sampled_ideas(self._shards("ingest"), key, self.plan.study.scoring)
-        self._lexicon_file(key).write_json(lexicon_of(ideas, key, self.plan.prompts[key]).to_json())
+        self._lexicon_file(key).write_json(
+            lexicon_of(ideas, key, self.plan.prompts[key], self.plan.study.scoring).to_json()
+        )
         return Counter()
 
     def lexicon(self, key: CodebookKey) -> Lexicon:
@@ -142,13 +144,12 @@ class Stages:
         return self.store.stage("lexicon") / f"{digest(key)}.json"
 
 
-def lexicon_of(ideas: pa.Table, key: CodebookKey, prompt: str | None) -> Lexicon:
-    """Learn a codebook's lexicon from its sampled ideas."""
-    texts = ideas["normalised"].to_pylist()
+def lexicon_of(ideas: pa.Table, key: CodebookKey, prompt: str | None, settings: Scoring) -> Lexicon:
+    """Learn a codebook's lexicon from its sampled ideas. Where languages are pooled, it favours none."""
+    texts, wording = ideas["normalised"].to_pylist(), normalise(prompt or key[0])
     students = list(map(student_key, ideas.select(schemas.STUDENT_KEY).to_pylist()))
-    return with_frames(
-        Lexicon.learn(texts, students, normalise(prompt or key[0]), key[1] or None), texts, students
-    )
+    lexicon = Lexicon.learn(texts, students, wording, key[1] or None, pooled=settings.pool_languages)
+    return with_frames(lexicon, texts, students)
 
 
 def with_known_prompts(

@@ -87,16 +87,14 @@ def count_item_scores(scores: Scores) -> Tally:
 
 def with_item_scales(norms: Norms, tally: Tally) -> Norms:
     scaled = Norms(norms.card.model_copy(deep=True), norms.concepts)
-    histograms = _histograms(tally, "score")
+    histograms, settings = _histograms(tally, "score"), norms.card.scoring
     for (item, language, form, name), histogram in sorted(histograms.items()):
         students = sum(histograms.get((item, language, form, "fluency"), histogram).values())
         entry = scaled.items[item, language].forms.setdefault(form, FormNorms(students=students, scales={}))
-        fewest = (
-            min(FEWEST_RATED, norms.card.scoring.min_students)
-            if name == RATED
-            else norms.card.scoring.fewest_in_form
-        )
-        if students >= fewest and (scale := Scale.of(histogram)):
+        has_enough = students >= settings.fewest_in_form
+        if name == RATED:
+            has_enough = sum(histogram.values()) >= min(FEWEST_RATED, settings.min_students)
+        if has_enough and (scale := Scale.of(histogram)):
             entry.scales[name] = scale
     return scaled
 

@@ -53,13 +53,12 @@ class Rater:
         if self._judged:
             judged = (np.array([row["judged"] for row in rows]) - self._judged.mean) / self._judged.sd
             z = (1 - _JUDGED_SHARE) * z + _JUDGED_SHARE * _PREDICTED_SD * judged.clip(-3, 3)
-        # Junk is as rare as the best ideas are, and would be rated as they are.
-        suspicion = np.interp(junk, _SUSPECT, (0, 1)) * np.interp(
-            measured[:, FEATURES.index("noise")], _NOISY, (0, 1)
-        )
-        ratings = _lowered(
-            _lowered(_MEAN + _SD * z, _MEAN, suspicion), _JUNK_RATING, np.interp(junk, _DOUBT, (0, 1))
-        )
+        # Junk is as rare as the best ideas are, and would be rated as they are. What a reviewer has seen is none.
+        doubted = np.where([bool(row.get("review")) for row in rows], 0, junk)
+        noise = measured[:, FEATURES.index("noise")]
+        suspicion = np.interp(doubted, _SUSPECT, (0, 1)) * np.interp(noise, _NOISY, (0, 1))
+        ratings = _lowered(_MEAN + _SD * z, _MEAN, suspicion)
+        ratings = _lowered(ratings, _JUNK_RATING, np.interp(doubted, _DOUBT, (0, 1)))
         bounds = np.clip(ratings[:, None] + _SD * np.array([0, *self._rating["interval"]]), *RATING_SCALE)
         for row, chance, (rating, low, high) in zip(
             rows, junk.tolist(), bounds.round(4).tolist(), strict=True
