@@ -6,11 +6,15 @@
 """
 
 import sys
+import tempfile
+from functools import partial
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
 from sklearn.metrics import adjusted_mutual_info_score
 
+import ideameter
 from benchmarks.agreement import DEVELOPMENT_ITEMS
 from benchmarks.common import data_folder
 from benchmarks.local import LocalScorer, output, read_csv
@@ -100,6 +104,18 @@ def brick(score):
     print(f"Brick: flexibility partial r {partial:.3f}, with {categories} categories")
 
 
+def on_ray(folder, answers, **options):
+    """Scores as the command does, so that its time counts too."""
+    answers.to_csv(folder / "answers.csv", index=False)
+    run = ideameter.score(folder / "answers.csv", folder / "run", **options)
+    print("Seconds:", run.manifest.timings)
+    print(
+        "Categories:",
+        output(run, "ideas").dropna(subset="category").groupby("item").category.unique().map(list).to_dict(),
+    )
+    return run
+
+
 def main(score):
     sctt(score, alone=False)
     sctt(score, alone=True)
@@ -109,6 +125,7 @@ def main(score):
 
 if __name__ == "__main__":
     if "--thorough" in sys.argv:
-        sctt(LocalScorer(), alone=True, thorough=True)
+        with tempfile.TemporaryDirectory() as scratch:
+            sctt(partial(on_ray, Path(scratch)), alone=True, thorough=True)
     else:
         main(LocalScorer())

@@ -1,6 +1,6 @@
 """The SCTT encoded once, and the kernel regression on the plain encoder, fitted on any part of its training split.
 
-The start from the built-in model, the padding guard and intervals are left out. Nothing here is tuned on the test split.
+The start from the built-in model, the padding guard and intervals are left out. Nothing is tuned on the test split.
 """
 
 from dataclasses import dataclass

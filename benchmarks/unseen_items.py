@@ -1,4 +1,4 @@
-"""r of the kernel regression on SCTT items that were left out of training, beside r on the same test ideas with them in.
+"""r of the kernel regression on SCTT items that were left out of training, beside r with them in.
 
     IDEAMETER_DATA=... python benchmarks/unseen_items.py
 
