@@ -44,3 +44,7 @@ def test_a_lexicon_survives_json_and_pickling(lexicons):
     for lexicon in lexicons.values():
         assert Lexicon.from_json(json.loads(json.dumps(lexicon.to_json()))) == lexicon
         assert pickle.loads(pickle.dumps(lexicon)) == lexicon
+
+
+def test_a_few_repeated_words_do_not_mislead_about_the_language():
+    assert Lexicon.learn(["the sun shines"] * 60, range(60), "room", None).language == "en"

@@ -234,10 +234,10 @@ def test_methods_follow_the_settings(tmp_path):
     [
         (
             "adapter",
-            ["Spelling", "removed filler", "gist", "adapter", "85% the", "another language"],
+            ["Spelling", "removed filler", "gist", "adapter", "80% the", "another language"],
             ["50%"],
         ),
-        ("rating", ["Spelling", "gist", "85% the"], ["filler", "adapter"]),
+        ("rating", ["Spelling", "gist", "80% the"], ["filler", "adapter"]),
         (
             None,
             ["as it was written", "50% the"],

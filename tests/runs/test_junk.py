@@ -14,7 +14,7 @@ RESPONSES = {
     "honest": HONEST,
     "misspelt": ["LED lites", "a baskit", "a softer seet", "an electrik moter"],
     "padded": [f"{idea} and my aunt went to the dentist on Friday" for idea in HONEST],
-    "one strange": [*HONEST, "walrus gravy compass tuba"],
+    "one strange": [*HONEST, "badger custard kettle harp"],
     "creative": [
         "tyres that glow where the road is icy",
         "a frame that folds into a chair",

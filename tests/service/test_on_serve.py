@@ -232,10 +232,9 @@ def test_a_change_of_model_drops_no_request_and_a_killed_replica_returns(service
         service.change(models=[], sheets=False)
     assert {reply.status_code for reply in replies} == {200}
     rated = [
-        (bool(own.json()["versions"]["models"]), own.json()["ideas"][0]["rated_originality"] is not None)
-        for own in replies
+        (bool(own.json()["versions"]["models"]), own.json()["ideas"][0]["rated_source"]) for own in replies
     ]
-    assert (rated[0], rated[-1], len(set(rated))) == ((True, True), (False, False), 2)
+    assert (rated[0], rated[-1], len(set(rated))) == ((True, "model"), (False, "built-in"), 2)
 
     with steady_requests(service.url) as later:
         for actor in ray.util.list_named_actors(all_namespaces=True):

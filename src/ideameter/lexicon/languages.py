@@ -92,6 +92,23 @@ def main_language(responses: Sequence[Sequence[str]], prompt: str, stated: str |
     return _likeliest(pooled) if len(words(pooled)) >= _FEWEST_TO_TELL else None
 
 
+def checked_language(responses: Sequence[Sequence[str]], lexicon: Lexicon) -> str | None:
+    """Return the lexicon's language, unless most students' words are commoner in English or in one that some write.
+
+    Letters alone can mislead where most students give the same few words.
+    """
+    sample = responses[:: 1 + len(responses) // _STUDENT_SAMPLE]
+    rivals = Counter(filter(None, (other_language(response, lexicon) for response in sample)))
+    rival = max(sorted(rivals), key=rivals.__getitem__, default="en")
+    texts = [" ".join(response) for response in sample]
+
+    def commonness(text: str, language: str | None) -> float:
+        return sum(zipf_frequencies(text, language) or [_FAMILIAR] * len(words(text)))
+
+    ahead = sum(commonness(text, rival) > commonness(text, lexicon.language) for text in texts)
+    return rival if lexicon.language and 2 * ahead > len(sample) else lexicon.language
+
+
 def other_language(texts: Sequence[str], lexicon: Lexicon) -> str | None:
     """Return the language that one student's ideas are clearly written in, where that is not the lexicon's."""
     if lexicon.language is None:

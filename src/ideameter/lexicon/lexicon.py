@@ -7,7 +7,7 @@ from itertools import pairwise
 from typing import Any, Self
 
 from ideameter.lexicon.frequency import is_unspaced, words
-from ideameter.lexicon.languages import main_language, other_language
+from ideameter.lexicon.languages import checked_language, main_language, other_language
 from ideameter.records.text import normalise
 
 #: What fewer students wrote may be a name, and is not kept.
@@ -52,6 +52,8 @@ class Lexicon:
         responses = list(by_student.values())
         # Without words as yet, or three students who share another language would vouch for one another.
         empty = cls(prompt, None if pooled else main_language(responses, prompt, stated_language), 0, {}, {})
+        if not stated_language:
+            empty = replace(empty, language=checked_language(responses, empty))
         kept = [response for response in responses if other_language(response, empty) is None]
         return replace(
             empty, ideas=sum(map(len, kept)), words=_shared(kept, _terms), pairs=_shared(kept, _pairs)

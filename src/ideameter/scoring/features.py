@@ -37,6 +37,7 @@ FEATURES = (*TEXT_FEATURES, *COHORT_FEATURES)
 _PRIOR_IDEAS = 8
 #: The mean of log(1 + words) in terse and in wordy items, and in an item of which nothing is known.
 _LENGTHS, _USUAL_LENGTH = (1.45, 2.1), 1.8
+_GRID = 2**11
 _NEIGHBOURS, _SCALE_SAMPLE, _STEM, _CHUNK, _LARGEST_Z = 3, 500, 6, 1000, 3.5
 
 
@@ -109,7 +110,9 @@ class Features:
         wording = np.array([self._wording(row, place) for row, place in zip(rows, places, strict=True)])
         noise = [row["noise"] or 0.0 for row in rows]
         # Without a cohort the prompt has no vector, and every idea counts as usually near it.
-        near_prompt = views[0] @ self._prompt if self._rows else np.full(len(rows), self._usual_nearness)
+        near_prompt = (
+            views[0] @ _on_grid(self._prompt) if self._rows else np.full(len(rows), self._usual_nearness)
+        )
         text = [*wording.T[:7], near_prompt, self._head(vectors), noise]
         if not self._rows:
             return np.column_stack([*text, np.zeros((len(rows), len(COHORT_FEATURES)))])
@@ -124,10 +127,10 @@ class Features:
             count = min(_NEIGHBOURS, nearest.shape[1])
             closeness += [
                 np.partition(nearest, -count, 1)[:, -count:].mean(1),
-                view @ unit_length(mean[None])[0],
+                view @ _on_grid(unit_length(mean[None])[0]),
             ]
         pull = np.exp((similarity - 1) / np.float32(_RADII[1])) * (others > 0)
-        smoothed = pull @ self._traits / np.maximum(pull.sum(1, keepdims=True), 1e-12)
+        smoothed = pull @ self._traits.astype(np.float64) / np.maximum(pull.sum(1, keepdims=True), 1e-12)
         return np.column_stack([*text, wording[:, 7:], *crowding, *closeness, smoothed])
 
     def _wording(self, row: Row, place: int | None) -> list[float]:
@@ -162,13 +165,13 @@ class Features:
         """Split vectors into those of the text and of its gist. In norms up to format 3 they are one."""
         width = len(self._prompt)
         text, gist = vectors[:, :width], vectors[:, width : 2 * width]
-        return [unit_length(text), unit_length(gist if gist.shape[1] else text)]
+        return [_on_grid(unit_length(view)) for view in (text, gist if gist.shape[1] else text)]
 
     def _head(self, vectors: Vectors) -> Vectors:
         if not self._weights["heads"].size:
             return np.zeros(len(vectors), np.float32)
-        shares = np.array([1 - self.wordiness, self.wordiness], np.float32)
-        return np.hstack(self._views_of(vectors)) @ (shares @ self._weights["heads"])
+        shares = np.array([1 - self.wordiness, self.wordiness])
+        return np.asarray(np.hstack(self._views_of(vectors)) @ (shares @ self._weights["heads"]))
 
 
 def _spoken_length(text: str) -> float:
@@ -178,5 +181,10 @@ def _spoken_length(text: str) -> float:
 
 def _centred(vectors: Vectors, mean: Vectors) -> Vectors:
     """Take out no more of the mean than each vector holds, or all odd ideas would be alike."""
-    shares = np.clip(vectors @ mean / max(float(mean @ mean), 1e-12), 0, 1)
-    return unit_length(vectors - np.outer(shares, mean))
+    shares = np.clip(vectors @ _on_grid(mean) / max(float(mean @ mean), 1e-12), 0, 1)
+    return _on_grid(unit_length(vectors - np.outer(shares, mean)))
+
+
+def _on_grid(vectors: Vectors) -> Vectors:
+    """Round vectors of up to unit length so that float32 holds their products exactly, whatever the batch."""
+    return np.asarray(np.rint(vectors * _GRID) / _GRID, np.float32)
