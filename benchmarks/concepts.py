@@ -104,6 +104,13 @@ def brick(score):
     print(f"Brick: flexibility partial r {partial:.3f}, with {categories} categories")
 
 
+def lists(score):
+    cells = read_csv(data_folder() / "lists/pl.csv")
+    ours = output(score(cells), "item_scores").set_index(["student_id", "item"]).fluency
+    human = cells.set_index(["student_id", "item"]).human_fluency.astype(float)
+    print(f"Polish lists: fluency r {ours.corr(human):.3f}")
+
+
 def on_ray(folder, answers, **options):
     """Scores as the command does, so that its time counts too."""
     answers.to_csv(folder / "answers.csv", index=False)
@@ -121,6 +128,7 @@ def main(score):
     sctt(score, alone=True)
     same_idea(score)
     brick(score)
+    lists(score)
 
 
 if __name__ == "__main__":

@@ -19,7 +19,6 @@ DATA = {
 STUDENTS = "students' scores with their mean human rating"
 IDEAS = "ideas' ratings with people's, within items"
 IDEAS_AT_EQUAL_LENGTH = "the same with length held constant"
-POINTS = "ideas' points with people's ratings, within items"
 IDEA_COUNTS = "with people's counts of ideas"
 CATEGORY_COUNTS = "with people's counts of categories, the number of answers held constant"
 
@@ -35,17 +34,17 @@ class Agreement(NamedTuple):
         return f"{self.compared}: r = " + ", ".join(f"{r:.2f} ({data})" for data, r in self.r.items())
 
 
-# PLACEHOLDERS, not yet measured: overwrite them with the benchmark's output, and delete this line.
+#: From benchmarks/agreement.py and benchmarks/concepts.py.
 AGREEMENT = {
     "rated_z": [
-        Agreement(STUDENTS, {SCTT: 0.68, GERMAN: 0.58, CHINESE: 0.50}),
-        Agreement(IDEAS, {SCTT: 0.50, GERMAN: 0.40, CHINESE: 0.48}),
-        Agreement(IDEAS_AT_EQUAL_LENGTH, {SCTT: 0.35, GERMAN: 0.35, CHINESE: 0.48}),
+        Agreement(STUDENTS, {SCTT: 0.77, GERMAN: 0.65, CHINESE: 0.63}),
+        Agreement(IDEAS, {SCTT: 0.50, GERMAN: 0.36, CHINESE: 0.50}),
+        Agreement(IDEAS_AT_EQUAL_LENGTH, {SCTT: 0.33, GERMAN: 0.31, CHINESE: 0.49}),
     ],
-    "total": [Agreement(STUDENTS, {SCTT: 0.31})],
-    "fluency": [Agreement(IDEA_COUNTS, {POLISH: 0.92, BRICK: 0.96})],
-    "flexibility": [Agreement(CATEGORY_COUNTS, {BRICK: 0.53})],
-    "originality": [Agreement(STUDENTS, {SCTT: 0.37})],
-    "originality_mean": [Agreement(POINTS, {SCTT: 0.19})],
-    "elaboration": [Agreement(STUDENTS, {SCTT: 0.72, GERMAN: 0.32, CHINESE: 0.19})],
+    "total": [Agreement(STUDENTS, {SCTT: 0.31, GERMAN: 0.01, CHINESE: 0.14})],
+    "fluency": [Agreement(IDEA_COUNTS, {POLISH: 0.97, BRICK: 0.94})],
+    "flexibility": [Agreement(CATEGORY_COUNTS, {BRICK: 0.54})],
+    "originality": [Agreement(STUDENTS, {SCTT: 0.39, GERMAN: 0.05, CHINESE: 0.28})],
+    "originality_mean": [Agreement(STUDENTS, {SCTT: 0.33, GERMAN: 0.24, CHINESE: 0.30})],
+    "elaboration": [Agreement(STUDENTS, {SCTT: 0.63, GERMAN: 0.23, CHINESE: 0.22})],
 }
