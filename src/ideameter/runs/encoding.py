@@ -171,9 +171,7 @@ class Encoding:
             if not self._plan.given_norms:
                 (self._store.stage("encode") / OTHER_TEXTS).write_table(self._other_texts())
             if ratings := self._plan.ratings:
-                rated = self._with_peoples_scores(
-                    self.encoder.encode(ratings.as_prepared(self.encoder.lexicons))
-                )
+                rated = self.encoder.encode(ratings.as_prepared(self.encoder.lexicons))
                 (self._store.stage("equate") / RATED_TEXTS).write_table(rated)
             return Counter()
         ideas = self._encoded((self._store.stage("ingest") / part_name(job)).read_table(), job)

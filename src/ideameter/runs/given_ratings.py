@@ -94,7 +94,8 @@ class GivenRatings:
             idea | fixed | dict.fromkeys(("idea_id", "student_id"), str(row))
             for row, idea in enumerate(sample)
         ]
-        return pa.Table.from_pylist(rows, PREPARED)
+        scores = pa.array([idea["score"] for idea in sample], HUMAN_RATING.type)
+        return pa.Table.from_pylist(rows, PREPARED).append_column(HUMAN_RATING, scores)
 
     @cached_property
     def _scores(self) -> dict[tuple[str, str], float]:
