@@ -213,21 +213,21 @@ class Study(Section):
 
     def split_of(self, item: str) -> Split:
         """How an item's cells are split into ideas."""
-        stated = {name: settings.split for name, settings in self.items.items() if settings.split is not None}
-        splits = dict(self.scoring.item_splits) | stated
+        splits = self._item_splits()
+        if item in splits:
+            return splits[item]
         # Next year's file may have `Brick?` for `brick`.
         spellings = {normalise(name): split for name, split in splits.items()}
-        return (
-            splits.get(item, spellings.get(normalise(item), self.scoring.split))
-            if splits
-            else self.scoring.split
-        )
+        return spellings.get(normalise(item), self.scoring.split) if spellings else self.scoring.split
 
     def scoring_for_norms(self) -> Scoring:
         """The scoring settings with each item's own splitting, so that norms need no study beside them."""
-        own = {name: item.split for name, item in self.items.items() if item.split is not None}
-        splits = tuple(sorted((dict(self.scoring.item_splits) | own).items()))
-        return self.scoring.model_copy(update={"item_splits": splits})
+        return self.scoring.model_copy(update={"item_splits": tuple(sorted(self._item_splits().items()))})
+
+    def _item_splits(self) -> dict[str, Split]:
+        """Return the items' own splitting, where the study's overrules that of the norms."""
+        stated = {name: item.split for name, item in self.items.items() if item.split is not None}
+        return dict(self.scoring.item_splits) | stated
 
     def _with_true_as_auto(self) -> "Study":
         """Whoever writes `split: true` asks for the usual splitting."""
