@@ -54,7 +54,7 @@ def on_writing(folder, is_wanted, action):
 
 
 def is_result(name):
-    return not name.startswith((LOCK, "UNFINISHED.json", "unfinished/"))
+    return not name.startswith((LOCK, "UNFINISHED.json", "unfinished"))
 
 
 def interrupt(stream):
@@ -95,7 +95,7 @@ def test_a_command_that_is_stopped_and_repeated_gives_the_same_result(command, t
         run(output)
     run(output)
     assert results(output) == results(whole)
-    assert not {LOCK, "UNFINISHED.json", "unfinished"} & {file.name for file in output.iterdir()}
+    assert all(is_result(file.name) for file in output.iterdir())
 
 
 def take_over(folder):

@@ -28,6 +28,7 @@ class ToyCard(VersionedJson):
 
 
 TOY = FolderKind("toy", ToyCard, "toy of other settings", outputs=("parts",))
+OLD_MARK = b"Reading is unfinished. Repeat the command to continue.\n"
 
 
 @pytest.fixture
@@ -122,15 +123,15 @@ def test_what_a_system_leaves_is_not_foreign(folder, litter):
     assert make_toy(folder) == [0, 1, 2]
 
 
-@pytest.mark.parametrize("name", ["parts/mine.txt", "unfinished/essay.txt"])
-def test_a_shared_folder_is_refused_only_for_the_jobs_names(folder, name):
+def test_a_shared_folder_is_refused_only_for_the_jobs_names(folder):
     shared = replace(TOY, shares_folder=True)
-    (folder / name).write_bytes(b"mine")
+    (folder / "parts/mine.txt").write_bytes(b"mine")
     with pytest.raises(InputError, match="holds other files"):
         make_toy(folder, kind=shared)
-    (folder / name).parent.delete()
-    (folder / "notes.txt").write_bytes(b"mine")
+    (folder / "parts").delete()
+    (folder / "unfinished/essay.txt").write_bytes(b"mine")
     assert make_toy(folder, kind=shared) == [0, 1, 2]
+    assert file_names(folder) == ["parts/0", "parts/1", "parts/2", "toy.json", "unfinished/essay.txt"]
 
 
 def test_a_worker_writes_nothing_once_the_lock_is_lost(folder):
@@ -159,7 +160,7 @@ def test_an_unfinished_run_of_an_older_release_starts_again_and_keeps_what_peopl
 
 def test_an_unfinished_reading_of_an_older_release_starts_again(folder):
     for name in (".unfinished/0a1b/README.txt", ".unfinished/0a1b/2c.json", "pages/2c.jpg", "notes.txt"):
-        (folder / name).write_bytes(b"old")
+        (folder / name).write_bytes(OLD_MARK)
     with JobFolder.open(folder, "new", READING):
         assert file_names(folder) == ["UNFINISHED.json", "notes.txt"]
 
@@ -183,11 +184,39 @@ def test_a_single_file_needs_no_claim_on_its_folder(folder):
     assert file_names(folder) == ["a.csv"]
 
 
-def test_a_restart_in_a_shared_folder_spares_the_users_own_folder_called_unfinished(folder):
-    shared = replace(TOY, shares_folder=True)
-    make_toy(folder, kind=shared)
-    (folder / "unfinished/notes.txt").write_bytes(b"mine")
-    with pytest.raises(InputError, match="holds other files"), JobFolder.open(folder, "one", shared) as job:
-        job.restart()
-    assert make_toy(folder, kind=shared) == []
-    assert (folder / "unfinished/notes.txt").read_bytes() == b"mine"
+@pytest.mark.parametrize("shares_folder", [True, False])
+def test_later_work_and_any_kill_in_it_spare_the_users_own_folder_called_unfinished(shares_folder):
+    kind = replace(TOY, shares_folder=shares_folder)
+
+    def work_again(folder):
+        make_toy(folder, kind=kind)
+        with JobFolder.open(folder, "one", kind) as job:
+            job.hold()
+            for name in ("first", "second"):
+                (job.work / name).write_bytes(b"work")
+            if shares_folder:
+                job.restart()
+                job.commit(ToyCard(job_id="one", parts=3))
+
+    first = ObjectStore({})
+    make_toy(first.run, kind=kind)
+    expected = first.objects | {"run/unfinished/notes.txt": b"mine"}
+    whole = ObjectStore(expected)
+    work_again(whole.run)
+    assert len(whole.history) > 5
+    for left in whole.history:
+        store = ObjectStore(left)
+        work_again(store.run)
+        assert store.objects == expected
+
+
+def test_an_older_releases_work_is_known_by_its_mark_even_after_a_kill_while_it_is_removed():
+    kind = replace(TOY, old_marker=r"unfinished/README\.txt")
+    with pytest.raises(InputError, match="holds other files"):
+        make_toy(ObjectStore({"run/unfinished/README.txt": b"My drafts"}).run, kind=kind)
+    whole = ObjectStore({"run/unfinished/README.txt": OLD_MARK, "run/unfinished/weights": b"old"})
+    make_toy(whole.run, kind=kind)
+    for left in whole.history:
+        store = ObjectStore(left)
+        make_toy(store.run, kind=kind)
+        assert file_names(store.run) == ["parts/0", "parts/1", "parts/2", "toy.json"]

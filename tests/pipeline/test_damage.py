@@ -248,7 +248,9 @@ def test_a_run_that_is_not_on_a_local_disk_is_repaired(reviewed, score, tmp_path
     folder = StoragePath(fs.SubTreeFileSystem(tmp_path.as_posix(), fs.LocalFileSystem()), "bucket/run")
     for name in ("stages/encode/part-00000.parquet", "ideas/part-00001.parquet", "report.html"):
         (folder / name).delete()
+    (folder / "unfinished/notes.txt").write_bytes(b"mine")
     score(folder).require(*Part)
+    assert [file.name for file in folder.files() if "/run/unfinished" in file.path] == ["notes.txt"]
     assert contents(Run.open(folder)) == contents(Run.open(reviewed))
 
 

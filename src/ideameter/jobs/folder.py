@@ -8,6 +8,9 @@
 
 While a job is unfinished, its folder holds `UNFINISHED.json` and the work folder `unfinished/`. The card is
 written last, so a folder with a whole card is finished. Nothing is ever renamed.
+
+The mark comes before that work folder and goes after it, so an `unfinished/` without a mark is the user's own.
+In a finished or shared folder, where the user may have made one, the work folder is `unfinished.ideameter/`.
 """
 
 import copy
@@ -31,7 +34,7 @@ from ideameter.jobs.progress import progress
 from ideameter.jobs.stats import StageStats
 from ideameter.jobs.step import Sink, Source, Step
 
-WORK = "unfinished"
+WORK, _RESERVED_WORK = "unfinished", "unfinished.ideameter"
 #: What systems and programs leave in any folder, as a pattern of a path that starts with a slash.
 LITTER = re.compile(
     r"/__MACOSX/|/(\.DS_Store|\.localized|Icon\r|\._[^/]*|Thumbs\.db|desktop\.ini|~\$[^/]*|\.~lock\.[^/]*#"
@@ -39,6 +42,8 @@ LITTER = re.compile(
     re.IGNORECASE,
 )
 _REMEDY = "Give -o a new or empty folder."
+#: It tells the marks of releases up to 0.3 from a user's file of the same name.
+_OLD_MARK_ENDING = b" is unfinished. Repeat the command to continue.\n"
 
 Card = TypeVar("Card", bound=VersionedJson)
 #: Runs the given parts anywhere and in any order, marks each, and yields what each counted.
@@ -82,7 +87,7 @@ class JobFolder(Generic[Card]):
     def __init__(self, path: StoragePath, job_id: str, kind: FolderKind[Card], exits: ExitStack) -> None:
         self.path, self.job_id, self.kind = path, job_id, kind
         #: For whatever is needed only until the job is finished.
-        self.work = path / WORK
+        self.work = path / (_RESERVED_WORK if kind.shares_folder else WORK)
         #: The card, once this very job is finished here.
         self.finished: Card | None = None
         self._exits = exits
@@ -137,14 +142,13 @@ class JobFolder(Generic[Card]):
             self._inspect()
 
     def restart(self) -> None:
-        """Make a finished job unfinished, so that it can write its results again."""
+        """Make a finished job in a shared folder unfinished, so that it can write its results again."""
+        # In any other folder, the mark would claim an `unfinished/` that the user has made since.
+        assert self.kind.shares_folder
+        assert self.kind.card
         self.hold()
-        if self.kind.shares_folder and self.work.exists() and not self._marker():
-            # It is the user's own, and the next commit would delete it.
-            raise InputError(f"{self.path}: it holds other files already, such as {WORK}. {_REMEDY}")
         self._mark_unfinished()
         self.finished = None
-        assert self.kind.card
         (self.path / self.kind.card.file_name).delete()
 
     def for_change(self, change_id: str, work: StoragePath) -> "JobFolder[Card]":
@@ -193,11 +197,11 @@ class JobFolder(Generic[Card]):
         self.tidy()
 
     def tidy(self) -> None:
-        """Remove the work folder, and then the mark of an unfinished job."""
+        """Remove the work folders, and then the mark of an unfinished job."""
         self.hold()
         self.lock.require_held()
-        for name in (WORK, *self.kind.old_work, UNFINISHED):
-            (self.path / name).delete()
+        for place in (*self._work_folders(), self.path / UNFINISHED):
+            place.delete()
 
     def abandon(self) -> None:
         """Remove what an unfinished job wrote, so that corrected input can use the folder."""
@@ -216,7 +220,7 @@ class JobFolder(Generic[Card]):
         if kind.card and kind.id_field in card:
             if card[kind.id_field] != self.job_id:
                 raise InputError(f"{path}: it holds a {kind.other}. {_REMEDY}")
-            self.finished = kind.card.load(path)
+            self.finished, self.work = kind.card.load(path), path / _RESERVED_WORK
         elif marker:
             if (
                 marker[kind.id_field] != self._work_id
@@ -238,7 +242,10 @@ class JobFolder(Generic[Card]):
 
     def _has_old_marker(self) -> bool:
         pattern = self.kind.old_marker
-        return pattern is not None and any(re.fullmatch(pattern, name) for name in file_names(self.path))
+        return pattern is not None and any(
+            re.fullmatch(pattern, name) and (self.path / name).read_bytes().endswith(_OLD_MARK_ENDING)
+            for name in file_names(self.path)
+        )
 
     def _inner_folder(self) -> str | None:
         card = self.kind.inner_card
@@ -252,7 +259,7 @@ class JobFolder(Generic[Card]):
 
     def _foreign_files(self) -> list[str]:
         if self.kind.shares_folder:
-            found = [place.name for place in (*self._outputs(), self.work) if place.exists()]
+            found = [output.name for output in self._outputs()]
         else:
             inner = self._inner_folder()
             found = [
@@ -261,16 +268,24 @@ class JobFolder(Generic[Card]):
         # A mark that a kill cut short stands for no work.
         return [UNFINISHED, *found] if read_marker(self.path / UNFINISHED) else found
 
+    def _work_folders(self) -> list[StoragePath]:
+        """Return this command's work folder, and those that an interrupted command may have left."""
+        marked = [WORK] if self._marker() and not self.kind.shares_folder else []
+        return [self.path / name for name in dict.fromkeys([self.work.name, *marked, *self.kind.old_work])]
+
     def _has_leftovers(self) -> bool:
-        names = () if self.kind.shares_folder else (WORK, *self.kind.old_work)
-        return bool(self._marker()) or any((self.path / name).exists() for name in names)
+        return bool(self._marker()) or any(place.exists() for place in self._work_folders())
 
     def _begin(self) -> None:
         marker = self._marker()
         if "command" in marker and marker[self.kind.id_field] == self._work_id:
             self.created = marker["created"]
             return
-        if marker or self._has_old_marker():
+        if marker:
+            self.abandon()
+        elif self._has_old_marker():
+            # That mark lies in the work folder, so a kill could leave the rest of that folder without one.
+            (self.path / UNFINISHED).write_json({self.kind.id_field: ""})
             self.abandon()
         self._mark_unfinished()
 

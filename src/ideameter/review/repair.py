@@ -11,13 +11,13 @@ from ideameter.core.integrity import (
     damage_error,
     find_damage,
 )
-from ideameter.core.manifest import Manifest, is_changing
+from ideameter.core.manifest import UNFINISHED, Manifest, is_changing
 from ideameter.core.storage import StoragePath
 from ideameter.io.cells import listed
 from ideameter.jobs.executor import Executor
 from ideameter.jobs.folder import JobFolder, file_names
 from ideameter.pipeline.drawings import ImageModel
-from ideameter.pipeline.folder import REPAIR, SHEETS, stage_folder
+from ideameter.pipeline.folder import REPAIR, SHEETS
 from ideameter.pipeline.paper import READ_SOURCE, require_as_read
 from ideameter.pipeline.request import Request
 from ideameter.pipeline.run import Run
@@ -71,7 +71,7 @@ def repair(
         list[str](),
     )
     if any(damage.needs_input for damage in found):
-        manifest = _from_input(run, request, score_anew, decisions, found, draft)
+        manifest = _from_input(replace(request, folder=folder.work / REPAIR), score_anew, decisions, found, draft)
         obsolete = [name for name in run.manifest.files if _is_superseded(name, manifest)]
     elif any(damage.part is Part.SCORES for damage in found):
         manifest, obsolete = Update(draft, encoded_shards(run), decisions, _model_folders(request)).write()
@@ -86,23 +86,23 @@ def repair(
 
 
 def _from_input(
-    run: Run,
     request: Request,
     score_anew: Callable[[Request], Run],
     decisions: list[Decision],
     found: list[Damage],
     draft: Draft,
 ) -> Manifest:
-    """Score the input in a folder of its own, apply the decisions there, and copy the result into the draft."""
-    scratch = stage_folder(run.folder, REPAIR)
-    if (scratch / Manifest.file_name).exists():
+    """Score the input in the request's folder, apply the decisions there, and copy the result into the draft."""
+    run, scratch = draft.run, request.folder
+    # Only an interrupted scoring is continued, and not a finished one or what a kill left of it.
+    if (scratch / Manifest.file_name).exists() or not (scratch / UNFINISHED).exists():
         scratch.delete()
     if not any(damage.name.startswith(f"{SHEETS}/") for damage in found):
         # With these in place, no scan is read again.
         for name in run.manifest.files:
             if name.startswith(f"{SHEETS}/"):
                 (run.folder / name).copy_to(scratch / name)
-    again = score_anew(replace(request, folder=scratch))
+    again = score_anew(request)
     corrected = run.folder / READ_SOURCE
     if (
         run.manifest.scans

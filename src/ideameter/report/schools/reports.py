@@ -18,7 +18,7 @@ from ideameter.core.manifest import Manifest
 from ideameter.core.storage import PathLike, StoragePath
 from ideameter.core.study import Study
 from ideameter.core.text import digest
-from ideameter.jobs.folder import FolderKind, JobFolder, file_names
+from ideameter.jobs.folder import WORK, FolderKind, JobFolder, file_names
 from ideameter.jobs.progress import progress
 from ideameter.jobs.stats import StageStats
 from ideameter.pipeline.run import Output, Run
@@ -136,7 +136,7 @@ def folder_names(schools: Iterable[str]) -> dict[str, str]:
     folded = {
         school: unicodedata.normalize("NFKC", name).upper().casefold() for school, name in plain.items()
     }
-    uses = Counter(folded[school] for school in plain if plain[school] == school)
+    uses = Counter([WORK, *(folded[school] for school in plain if plain[school] == school)])
     return {
         school: name
         if name == school and uses[folded[school]] == 1 and not _WINDOWS_DEVICE.fullmatch(name)
