@@ -36,6 +36,14 @@ def test_the_command_finds_the_design_and_writes_its_files(tmp_path, capsys):
     assert capsys.readouterr().out.splitlines()[0] in page
     assert "nobody has them: total, originality, originality_mean. The run notes: too few students" in page
     assert "it can miss a real one" in page
+    assert " SD higher in rated originality" in page or " SD lower in rated originality" in page
+    assert " SD, 95% CI" in page
+    assert {row["score"]: row["unit"] for row in effects} == {
+        "rated_z": "SD",
+        "fluency": "ideas per item",
+        "flexibility": "categories per item",
+        "elaboration": "words per idea",
+    }
     assert "Of 25 students at pre, 1 (4%) did not take part" in page
     html = (out / "report.html").read_text(encoding="utf-8")
     assert "pupil" not in html

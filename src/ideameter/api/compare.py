@@ -95,8 +95,8 @@ def compare(
     Files:
         report.html: A sentence for each result, plots, tables and a paragraph in APA style. It has no ids.
         effects.csv: A row for each score and contrast, with `n`, `estimate`, `low`, `high`, `p`, `d`,
-            `p_uncorrected`, `se`, `t`, `df`, the `sd` behind `d`, the number of `clusters`, and a `note` that
-            says why a figure is empty.
+            `p_uncorrected`, `se`, `t`, `df`, the `sd` behind `d`, the number of `clusters`, a `note` that
+            says why a figure is empty, and the estimate's `unit`.
         means.csv: Each group's `n`, `mean` and `sd` in each wave.
         wide.csv: A row for each person, with a column for each compared score and wave.
         dropouts.csv: Who dropped out, joined later or lacks the main score.

@@ -3,6 +3,8 @@
 from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
+_SD = "SD"
+
 
 class Score(NamedTuple):
     """Describes one column of the student scores."""
@@ -10,28 +12,34 @@ class Score(NamedTuple):
     column: str
     #: What sentences call it.
     name: str
-    #: Whether it is built on z-scores within item and form.
-    standardised: bool = False
+    #: What sentences put after an amount of it.
+    unit: str
+
+    @property
+    def standardised(self) -> bool:
+        """Tell whether it is built on z-scores within item and form."""
+        return self.unit == _SD
 
 
 #: The number of different ideas and their length, which the main results are repeated with.
 COVARIATES = ("fluency", "elaboration")
 
-_RATED, _RATED_MEAN = Score("rated_z", "rated originality", True), Score("rated_mean", "rated originality")
+_RATED = Score("rated_z", "rated originality", _SD)
+_RATED_MEAN = Score("rated_mean", "rated originality", "rating points")
 _OTHERS = (
-    Score("total", "total score", True),
-    Score("fluency", "fluency"),
-    Score("flexibility", "flexibility"),
-    Score("originality", "originality points"),
-    Score("originality_mean", "originality points per idea"),
-    Score("elaboration", "elaboration"),
+    Score("total", "total score", _SD),
+    Score("fluency", "fluency", "ideas per item"),
+    Score("flexibility", "flexibility", "categories per item"),
+    Score("originality", "originality points", "points per item"),
+    Score("originality_mean", "originality points per idea", "points"),
+    Score("elaboration", "elaboration", "words per idea"),
 )
-_RAW_SUM = Score("raw_sum", "raw sum")
+_RAW_SUM = Score("raw_sum", "raw sum", "points")
 
 
 def known_scores(dimensions: Sequence[str] = ()) -> list[Score]:
     """Return every score that a run with these further rated dimensions may have, `rated_z` first."""
-    further = [Score(f"rated_{name}_z", f"rated {name}", True) for name in dimensions]
+    further = [Score(f"rated_{name}_z", f"rated {name}", _SD) for name in dimensions]
     return [_RATED, _RATED_MEAN, *further, _OTHERS[0], _RAW_SUM, *_OTHERS[1:]]
 
 

@@ -143,9 +143,11 @@ def _statistics(result: Result) -> Markup:
     estimate = result.estimate
     assert estimate
     return Markup(
-        "{}, 95% CI [{}, {}], <i>t</i>({}) = {}, <i>p</i> {}, <i>p</i><sub>Holm</sub> {}, <i>d</i> = {}"
+        "{} {}, 95% CI [{}, {}], <i>t</i>({}) = {}, <i>p</i> {}, <i>p</i><sub>Holm</sub> {}, <i>d</i> = {}"
     ).format(
-        *map(show, (estimate.value, *estimate.interval)),
+        show(estimate.value),
+        result.score.unit,
+        *map(show, estimate.interval),
         f"{estimate.df:.2f}".removesuffix(".00"),
         show(estimate.t),
         p_text(estimate.p),

@@ -39,7 +39,7 @@ def change_figure(sample: Sample, groups: Sequence[str | None]) -> Markup:
     for axes in panels.flat[len(groups) :]:
         axes.set_visible(False)
     for axes in panels[:, 0]:
-        axes.set_ylabel(sample.score.name)
+        axes.set_ylabel(f"{sample.score.name} ({sample.score.unit})")
     return embed(figure, f"Each student's {sample.score.name} at {' and '.join(sample.waves)}")
 
 
@@ -57,7 +57,7 @@ def groups_figure(sample: Sample, groups: Sequence[str | None]) -> Markup:
         labels.append(f"{shown(group or 'all', 24)} (n = {len(scores):,})")
     axes.set_yticks(range(len(groups)), labels)
     name = sample.score.name + (f" at {shown(wave_name(wave))}" if wave else "")
-    axes.set(xlabel=name, ylim=(len(groups) - 0.5, -0.5))
+    axes.set(xlabel=f"{name} ({sample.score.unit})", ylim=(len(groups) - 0.5, -0.5))
     return embed(figure, f"Each student's {name}")
 
 

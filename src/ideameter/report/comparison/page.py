@@ -88,6 +88,7 @@ def _table_row(result: Result) -> list[Any]:
     ]
     return [
         row["score"],
+        row["unit"],
         who,
         *(row[name] for name in ("n", "estimate", "low", "high", "d", "t", "df")),
         *p_values,

@@ -60,7 +60,7 @@ def _finding(result: Result, design: Design) -> str:
     contrast, value, score = result.contrast, result.estimate.value, result.score.name
     first, last = (shown(wave_name(contrast.waves[place])) for place in (0, -1))
     who = students_of(contrast.group, design)
-    amount = show(abs(value)) if round(value, 2) else "less than 0.01"
+    amount = f"{show(abs(value)) if round(value, 2) else 'less than 0.01'} {result.score.unit}"
     if contrast.kind == "change":
         moved = (
             "did not move" if abs(value) < NEGLIGIBLE else f"{'rose' if value > 0 else 'fell'} by {amount}"

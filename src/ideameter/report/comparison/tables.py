@@ -22,13 +22,15 @@ _REALS = dict.fromkeys(
 )
 EFFECTS = _schema(
     "score contrast n estimate low high p d p_uncorrected se t df sd kind group reference wave earlier_wave "
-    "held_constant clusters note",
+    "held_constant clusters note unit",
     **_REALS,
     n=pa.int64(),
     held_constant=pa.bool_(),
     clusters=pa.int64(),
 )
-MEANS = _schema("score group wave people n mean sd note", n=pa.int64(), mean=pa.float64(), sd=pa.float64())
+MEANS = _schema(
+    "score group wave people n mean sd note unit", n=pa.int64(), mean=pa.float64(), sd=pa.float64()
+)
 DROPOUTS = _schema("student_id school group earlier_wave later_wave reason")
 
 
@@ -57,6 +59,7 @@ def effect_row(result: Result, is_assigned: bool) -> Row:
         "held_constant": contrast.held_constant,
         "clusters": result.clusters,
         "note": result.note,
+        "unit": result.score.unit,
     }
 
 
@@ -78,7 +81,7 @@ def _means(analysis: Analysis) -> Iterator[Row]:
             sample = analysis.sample(score, waves)
             for group in groups:
                 for wave in waves:
-                    row: Row = {"score": score.column, "group": group, "wave": wave or None}
+                    row: Row = {"score": score.column, "unit": score.unit, "group": group, "wave": wave or None}
                     row |= {"people": " and ".join(waves) or None, "note": sample.why_hidden(group)}
                     if not row["note"]:
                         scores = sample.scores(group, wave)
