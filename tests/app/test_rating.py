@@ -10,11 +10,16 @@ import ideameter
 from ideameter import InputError, Run
 from ideameter.app.jobs import jobs_of
 from ideameter.app.rating.desk import Desk
+from ideameter.app.rating.learning import Learning
 from ideameter.app.rating.pool import Pool, is_held_out
+from ideameter.app.rating.rounds import write_round
 from ideameter.app.rating.tables import scores_of, write_ratings
 from ideameter.core.storage import StoragePath
 from ideameter.core.text import normalise
+from ideameter.jobs.lock import locked
+from ideameter.models.kinds import originality
 from ideameter.pipeline.given_ratings import GivenRatings
+from ideameter.training.kind import TrainingJob
 from ideameter.ratings.reading.files import read_dimensions
 from ideameter.review.carry_over import carry_over
 from ideameter.review.checks import ConflictError
@@ -142,6 +147,28 @@ def test_forget_reaches_the_ratings_and_what_was_made_of_them(small_run, tmp_pat
     assert not any("did not put there" in place for place in done.out_of_reach)
     with pytest.raises(InputError, match="forgotten"):
         carry_over(Run.open(run.folder), copy_of(small_run, tmp_path / "again"))
+
+
+@pytest.mark.slow
+def test_no_training_outlasts_forget(app, small_run, monkeypatch):
+    name = app.add_run(small_run)
+    run = Run.open(app.folder / name)
+    learning, student = Learning(app.workspace, name, run), run.table("ideas")["student_id"][0].as_py()
+    rate(desk := learning.desk, "Ada", 50)
+    folder = run.folder / write_round(desk.pool, desk.standing(), scores_of(desk.standing()), 50).place
+    with locked(folder / "model"), pytest.raises(InputError, match="being trained.*nobody was forgotten"):
+        ideameter.forget(run.folder, student)
+
+    def forget_while_reading(*_):
+        ideameter.forget(run.folder, student)
+        return TrainingJob("read")
+
+    monkeypatch.setattr(type(originality.KIND), "prepare", forget_while_reading)
+    with pytest.raises(InputError, match="deleted while it was read"):
+        ideameter.train(folder / "train.csv", folder / "model")
+    with pytest.raises(InputError, match="just been forgotten"):
+        learning.train(ORIGINALITY, "texts")
+    assert not (run.folder / LEARNING).files()
 
 
 def test_the_page_rates_by_keyboard_and_says_nothing_of_students(app, page, axe, small_run):

@@ -132,6 +132,17 @@ def test_every_message_has_all_three_languages_with_the_same_values(app, page):
     assert gaps == []
 
 
+def test_a_message_that_names_a_flag_gets_the_apps_own_control(app, page):
+    lines = app.visit(page).evaluate(
+        "async (text) => (await import('./static/hints.js')).hints(text).map((line) => line.textContent)",
+        "Score with --norms, and not --by-school. Settle them with `ideameter review`.",
+    )
+    assert lines == [
+        "In the app, --norms is “Compare students with” on the page “Score answers”.",
+        "In the app, ideameter review is the page “Review”.",
+    ]
+
+
 def test_no_page_parses_text_as_html_or_names_another_machine():
     for file in (file for folder in STATIC for file in folder.rglob("*.*")):
         text = file.read_text(encoding="utf-8").replace("http://www.w3.org/2000/svg", "")

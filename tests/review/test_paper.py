@@ -100,6 +100,17 @@ def test_one_undo_takes_back_all_that_one_key_did(run, on_paper):
     assert scores_of(run).equals(scores_of(on_paper))
 
 
+def test_a_bare_drawing_is_rated_on_the_drawings_own_scale(run):
+    run.manifest.model_copy(update={"drawing_scale": (0, 9.5)}).save(run.folder)
+    drawing = group(run, "drawing group 1")["drawings"][0]
+    assert drawing["rating_scale"] == (0, 10)
+    with pytest.raises(InputError, match="from 1 to 5"):
+        decide(run, "rate", idea_id=ideas_of(run, "1").idea_id.iloc[0], score=8)
+    decide(run, "rate", idea_id=drawing["idea_id"], score=8)
+    ideas = output(ideameter.apply_review(run.folder), "ideas").set_index("idea_id")
+    assert ideas.loc[drawing["idea_id"], ["rated_originality", "rated_source"]].tolist() == [8, "human"]
+
+
 def test_what_blocks_a_score_is_counted_apart(run):
     session = ReviewSession(run, "tester")
     students = {
@@ -199,6 +210,8 @@ def test_paper_is_settled_by_keyboard(run, browser, axe):
         keys.press("u")
         expect(page.locator("#progress")).to_contain_text("yet: 12")
         expect(reading).to_have_text("a bell")
+        answer("s", "4")
+        expect(page.locator("#progress")).to_contain_text("yet: 13")
         assert faults == []
     kinds = ["correct", "not_given", "move", "rename", "move", "move", *3 * ["reject"], *3 * ["undo"]]
-    assert [own.kind for own in read_log(run.folder)] == kinds
+    assert [own.kind for own in read_log(run.folder)] == [*kinds, "rate"]

@@ -10,7 +10,7 @@ from ideameter.jobs.folder import JobFolder
 from ideameter.pipeline.run import Run
 from ideameter.review.carry_over import carry_over
 from ideameter.review.export import export
-from ideameter.review.forget import Forgetting, Forgotten
+from ideameter.review.forget import Forgetting, Forgotten, without_training
 from ideameter.review.log import read_log
 from ideameter.review.named_student import find_student
 from ideameter.review.transaction import current_run, lock_run
@@ -106,7 +106,7 @@ def forget(
         >>> ideameter.forget("run", "17", school="North").changed[0]
         "Ideas removed, with their vectors and the student's scores: 9"
     """
-    with lock_run(run) as folder:
+    with lock_run(run) as folder, without_training(folder.path):
         opened = current_run(folder)
         found = find_student(opened, str(student), school, wave)
         with executor_for_change(opened.manifest, engine, address) as executor:

@@ -41,6 +41,7 @@ class OpenRun:
         opened.run                          the run as it now stands, without loading its ideas
         with opened.reading() as session    the `ReviewSession`
         with opened.deciding() as session   the same, with the run's lock; a stale decision becomes status 409
+        with opened.writing() as run        the run, with its lock for however long the block takes
         opened.derived(DrawingGroups)       the one `DrawingGroups(session)`, made anew with each new session
         opened.update()                     applies the decisions
         opened.release()                    gives up the lock, before a job that writes into the run
@@ -55,7 +56,7 @@ class OpenRun:
         self.name, self.folder, self.reviewer = name, folder, reviewer
         self._updating, self._stays = updating, stays
         self._mutex = threading.RLock()
-        #: An update and a release wait for each other here.
+        #: An update, `writing` and a release wait for each other here.
         self._applying = threading.Lock()
         self.is_updating = False
         self._run: Run | None = None
@@ -111,6 +112,13 @@ class OpenRun:
                     yield session
             except ConflictError as error:
                 raise HTTPException(409, str(error)) from None
+
+    @contextmanager
+    def writing(self) -> Iterator[Run]:
+        """Give the run, and keep other commands out of it until the block ends. Pages go on reading and deciding."""
+        with self._applying:
+            self._hold_for_request()
+            yield self.run
 
     def derived(self, make: Callable[["ReviewSession"], Derived]) -> Derived:
         """Return `make(session)`, which is kept for as long as the session is."""

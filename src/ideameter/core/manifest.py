@@ -97,6 +97,8 @@ class NormsRecord(BaseModel):
     students: int
     #: The items whose categories come from the category model.
     classified: list[str] = []
+    #: The item and language of each codebook that people wrote or edited. Runs up to format 3 do not say.
+    authored: list[tuple[str, str]] = Field([], exclude_if=lambda keys: not keys)
 
 
 class ModelRecord(BaseModel):
@@ -174,6 +176,8 @@ class Manifest(VersionedJson):
     models: list[ModelRecord]
     #: The lowest and highest rating that an idea can have. None in runs up to format 3 that had none.
     rating_scale: tuple[float, float] | None = None
+    #: The same for drawings, where a model of pictures or people's scores rate them.
+    drawing_scale: tuple[float, float] | None = Field(None, exclude_if=lambda scale: scale is None)
     #: People's scores of originality, and those of each further dimension.
     ratings: RatingsRecord | None = None
     further_ratings: dict[str, RatingsRecord] = {}

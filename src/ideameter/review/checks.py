@@ -74,10 +74,10 @@ def _checked_idea(session: "ReviewSession", choice: Choice, idea: Row) -> Row:
     if needs_content and not can_count(idea, session.verdicts.get(idea["idea_id"])):
         raise FieldError("This idea has no text yet. Type it in, or reject it.", "kind")
     if choice.kind == "rate":
-        low, high = session.rating_scale or (0, -1)
-        if not low <= (choice.score or 0) <= high:
-            scale = f"from {low:g} to {high:g}" if session.rating_scale else "only in a run with a model"
-            raise FieldError(f"A rating can be given {scale}.", "score")
+        if not (scale := session.rating_scale(idea)):
+            raise FieldError("A rating can be given only in a run with a model.", "score")
+        if not scale[0] <= (choice.score or 0) <= scale[1]:
+            raise FieldError(f"A rating can be given from {scale[0]:g} to {scale[1]:g}.", "score")
     key = session.codebook(idea) if choice.kind == "move" else None
     if choice.kind == "move" and (
         not key or (choice.into and choice.into not in session.codebooks.named(key))

@@ -216,4 +216,5 @@ class DrawingGroups:
         return {name: idea[name] for name in ("idea_id", *schemas.STUDENT_KEY)} | {
             "concept_source": ConceptSource.REVIEW if is_placed else idea.get("concept_source"),
             "review": verdict.summary if verdict else None,
+            "rating_scale": self._session.rating_scale(idea),
         }

@@ -2,7 +2,8 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from functools import cache, partial
 from itertools import filterfalse
@@ -22,6 +23,7 @@ from ideameter.io.cells import listed
 from ideameter.io.files import held_of, ink_of
 from ideameter.jobs.executor import Executor
 from ideameter.jobs.folder import JobFolder, file_names
+from ideameter.jobs.lock import locked
 from ideameter.jobs.stats import StageStats
 from ideameter.pipeline.manifest import page_notes
 from ideameter.pipeline.notes import notes_of, with_notes
@@ -31,7 +33,15 @@ from ideameter.review.decisions import SPLIT_OFF, Decision
 from ideameter.review.forget_pages import PageRedaction
 from ideameter.review.log import COPY, LOG, as_log, read_log
 from ideameter.review.named_student import Named
-from ideameter.review.rating_log import LEARNING, RATINGS_LOG, Entry, as_ratings_log, read_entries
+from ideameter.review.rating_log import (
+    LEARNING,
+    RATINGS_LOG,
+    ROUND_MODEL,
+    ROUND_TABLE,
+    Entry,
+    as_ratings_log,
+    read_entries,
+)
 from ideameter.review.redact_codebook import CodebookRedactor
 from ideameter.review.stages import REDACTED, unmerged_codebook
 from ideameter.review.transaction import Draft
@@ -62,6 +72,21 @@ class Forgotten(Displayed):
         rows = [{"changed": change} for change in self.changed]
         notes = [f"Out of reach: {place}" for place in self.out_of_reach]
         return Overview("Forgotten", {"removed": self.student}, rows, notes)
+
+
+@contextmanager
+def without_training(run: StoragePath) -> Iterator[None]:
+    """Claim the folders of the app's models in a run, since a training would write the student's words again."""
+    with ExitStack() as claims:
+        for table in (file for file in (run / LEARNING).files() if file.name == ROUND_TABLE):
+            try:
+                claims.enter_context(locked(table.parent / ROUND_MODEL))
+            except InputError as error:
+                raise InputError(
+                    f"{run}: a model is being trained on this run's ratings, so nobody was forgotten. Wait until "
+                    "it is done, or cancel it in the app, and repeat the command."
+                ) from error
+        yield
 
 
 class Forgetting:

@@ -13,6 +13,8 @@ from ideameter.core.storage import StoragePath
 RATINGS_LOG = "review/ratings.jsonl"
 #: The tables and models that are made from the log. They hold students' words, and can be made again.
 LEARNING = "review/learning"
+#: In the folder of each round of learning: the table that its model is trained on, and that model.
+ROUND_TABLE, ROUND_MODEL = "train.csv", "model"
 _VERSION = 1
 
 

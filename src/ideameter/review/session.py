@@ -9,11 +9,13 @@ import numpy as np
 import pyarrow.compute as pc
 
 from ideameter.core import schemas
+from ideameter.core.drawings import is_bare
 from ideameter.core.errors import FieldError
 from ideameter.core.students import Row
 from ideameter.core.text import normalise
 from ideameter.io.sheet_ideas import HELD
 from ideameter.io.surveys.columns import study_prompt
+from ideameter.pipeline.idea_pool import shows_picture
 from ideameter.pipeline.run import Run
 from ideameter.report.common.ordering import natural
 from ideameter.review import log
@@ -69,7 +71,6 @@ class ReviewSession:
             "data_note": study.data_note,
             "reviewer": self.reviewer,
             "own_norms": self.run.manifest.norms.fitted_here,
-            "rating_scale": self.rating_scale,
             **{
                 f"{name}s": sorted(filter(None, self.ideas[name].unique().to_pylist()), key=natural)
                 for name in ("school", "item")
@@ -261,17 +262,22 @@ class ReviewSession:
             # Unread ink waits again where its typed text is undone, though it was also accepted or moved.
             self.settled[place] = bool(verdict and (verdict.lines or not verdict.counts or not is_unread))
 
+    def rating_scale(self, idea: Row) -> tuple[float, float] | None:
+        """Return the ends of the scale that an idea is rated on, as whole numbers. Drawings may have their own."""
+        own = self.run.manifest.drawing_scale if is_bare(idea) or shows_picture(idea) else None
+        scale = own or self._usual_scale
+        return scale and (float(np.floor(scale[0])), float(np.ceil(scale[1])))
+
     @cached_property
-    def rating_scale(self) -> tuple[float, float] | None:
-        """Return the ends of the ratings' scale. A run of format 1 does not record them, but its intervals do."""
+    def _usual_scale(self) -> tuple[float, float] | None:
+        """Return the ends of the run's scale. A run of format 1 does not record them, but its intervals do."""
         if scale := self.run.manifest.rating_scale:
-            return float(np.floor(scale[0])), float(np.ceil(scale[1]))
+            return scale
         if "rated_low" not in self.ideas.column_names or self.ideas["rated_low"].null_count == len(
             self.ideas
         ):
             return None
-        low, high = pc.min(self.ideas["rated_low"]).as_py(), pc.max(self.ideas["rated_high"]).as_py()
-        return float(np.floor(low)), float(np.ceil(high))
+        return pc.min(self.ideas["rated_low"]).as_py(), pc.max(self.ideas["rated_high"]).as_py()
 
 
 def _subjects(choice: Choice) -> list[tuple[str | CodebookKey, str | None]]:

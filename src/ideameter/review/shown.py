@@ -30,6 +30,7 @@ def listed(session: "ReviewSession", idea: Row) -> Row:
         | {
             "codebook": session.codebook(idea),
             "can_count": can_count(idea, verdict),
+            "rating_scale": session.rating_scale(idea),
             "blocks": not is_settled and idea["doubt"] <= BLOCKING,
             "review": verdict.summary if verdict and is_settled else None,
             # An update makes each further line an idea of its own. Until then it is shown with this one.

@@ -201,14 +201,16 @@ def score(workspace: TheWorkspace, opened: TheRun, learning: Reading) -> dict[st
 
 
 @routes.post("/table")
-def write_table(workspace: TheWorkspace, opened: TheRun, learning: Writing) -> dict[str, Any]:
+def write_table(workspace: TheWorkspace, opened: TheRun) -> dict[str, Any]:
     """Write all ratings as an ordinary table in the run, and return commands that take it."""
     from ideameter.app.rating.tables import counting, write_ratings
     from ideameter.review.rating_log import LEARNING
 
-    if not (entries := counting(learning.desk.standing(), learning.desk.pool)):
-        raise InputError("Nothing is rated yet, so there is no table.")
-    write_ratings(opened.folder / LEARNING / _TABLE, entries, learning.desk.pool)
+    with opened.writing():
+        desk = _learning(workspace, opened).desk
+        if not (entries := counting(desk.standing(), desk.pool)):
+            raise InputError("Nothing is rated yet, so there is no table.")
+        write_ratings(opened.folder / LEARNING / _TABLE, entries, desk.pool)
     table = f"{opened.name}/{LEARNING}/{_TABLE}"
     commands = [["train", path_argument(table), "-o", "models/from-ratings", "--preset", "quick"]]
     if len({entry.rater for entry in entries}) > 1:

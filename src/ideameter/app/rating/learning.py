@@ -117,7 +117,11 @@ class Learning:
     def _begin(self, entries: list[Entry]) -> Job | None:
         if not entries or not rounds.is_enough(scores := scores_of(entries)):
             return None
-        begun = rounds.write_round(self.desk.pool, entries, scores, self.desk.last_number)
+        # With the lock held throughout, a `forget` comes either before the check or after all files are written.
+        with self._workspace.run(self._name).writing() as run:
+            if run.manifest.review.forgotten != self.desk.pool.run.manifest.review.forgotten:
+                raise InputError("A student has just been forgotten in this run. Try again.")
+            begun = rounds.write_round(self.desk.pool, entries, scores, self.desk.last_number)
         return jobs_of(self._workspace).start("train", [begun.command(self._name)], subject=self._name)
 
 

@@ -12,27 +12,31 @@ from itertools import islice
 from pathlib import Path, PurePosixPath
 from urllib.parse import quote
 
+import pyarrow.compute as pc
 import yaml
 from fastapi import HTTPException
 
-from ideameter.api.codebook import export_codebook
 from ideameter.app.commands import path_argument
 from ideameter.app.job_runner import Job
 from ideameter.app.jobs import jobs_of
 from ideameter.app.rating.desk import SCALE
 from ideameter.app.rating.rounds import Round
 from ideameter.app.workspace import Workspace
+from ideameter.core.dimensions import ORIGINALITY
 from ideameter.core.errors import InputError
 from ideameter.core.manifest import ModelRecord
 from ideameter.core.storage import StoragePath
 from ideameter.io.cells import listed
 from ideameter.pipeline.given_ratings import read_given_ratings
+from ideameter.pipeline.idea_pool import shows_picture
 from ideameter.pipeline.models import open_models
 from ideameter.pipeline.paper import READ_SOURCE
 from ideameter.pipeline.run import Run
 from ideameter.ratings.reading.tables import FIT_FILE
-from ideameter.review.decisions import standing
+from ideameter.review.carry_over import write_unmerged_codebook
+from ideameter.review.decisions import ReviewOutcome
 from ideameter.review.log import read_log
+from ideameter.review.rating_log import ROUND_MODEL
 from ideameter.training.card import TrainedCard
 
 _MOST_FILES = 200_000
@@ -71,9 +75,8 @@ class Rescoring:
         if not manifest.norms.fitted_here:
             score += ["--norms", path_argument(f"{self._name}/norms")]
         elif manifest.norms.edited_codebook:
-            export_codebook(
-                self._run.folder, codebook := workspace.unused(f"studies/{study.stem}-codebook.xlsx")
-            )
+            codebook = workspace.unused(f"studies/{study.stem}-codebook.xlsx")
+            write_unmerged_codebook(self._run, StoragePath.of(codebook))
             score += ["--codebook", workspace.name(codebook)]
         if manifest.thorough:
             score.append("--thorough")
@@ -88,17 +91,27 @@ class Rescoring:
                 "A student was forgotten in this run, and scoring its files again would bring them back. Take "
                 "the student out of the files, bring those as new answers, and choose the model there."
             )
-        low, high = manifest.rating_scale or (SCALE.low, SCALE.high)
-        is_like = SCALE.low - _BEYOND < low < SCALE.low + 2 * _BEYOND < high < SCALE.high + _BEYOND
-        if not is_like and any(own.kind == "rate" for own in standing(read_log(self._run.folder))):
-            raise InputError(
-                f"Reviewers rated some ideas on this run's scale of {low:.1f} to {high:.1f}, and the new "
-                f"model's is {SCALE}. Undo those ratings in the review, and try again."
-            )
+        replaced = {own.medium for own in self._trained if own.dimension == ORIGINALITY}
+        for medium in replaced & self._rated_in_review():
+            scale = (medium == "drawings" and manifest.drawing_scale) or manifest.rating_scale
+            low, high = scale or (SCALE.low, SCALE.high)
+            if not SCALE.low - _BEYOND < low < SCALE.low + 2 * _BEYOND < high < SCALE.high + _BEYOND:
+                raise InputError(
+                    f"Reviewers rated some ideas on this run's scale of {low:.1f} to {high:.1f}, and the new "
+                    f"model's is {SCALE}. Undo those ratings in the review, and try again."
+                )
+
+    def _rated_in_review(self) -> set[str]:
+        """Return the media of the ideas that reviewers gave a rating."""
+        verdicts = ReviewOutcome(read_log(self._run.folder)).ideas
+        rated = [idea_id for idea_id, verdict in verdicts.items() if verdict.score is not None]
+        shards = self._run.shards("ideas") if rated else ()
+        ideas = (idea for own in shards for idea in own.filter(pc.field("idea_id").isin(rated)).to_pylist())
+        return {"drawings" if shows_picture(idea) else "texts" for idea in ideas}
 
     def _kept(self, trained: Round) -> str:
         """Copy a round's model out of the run, where the next round would delete it."""
-        source = Path(self._run.folder.path, trained.place, "model")
+        source = Path(self._run.folder.path, trained.place, ROUND_MODEL)
         parts = (self._stem, trained.dimension, trained.medium, trained.ratings, trained.ratings_id[:6])
         target = self._workspace.path(f"models/{'-'.join(map(str, parts))}")
         if not (target / TrainedCard.file_name).exists():

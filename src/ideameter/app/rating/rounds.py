@@ -24,7 +24,7 @@ from ideameter.core.text import digest
 from ideameter.metrics.agreement import pearson_interval, pearson_r
 from ideameter.models.originality.card import OriginalityCard
 from ideameter.models.pictures.card import PictureCard
-from ideameter.review.rating_log import LEARNING, Entry
+from ideameter.review.rating_log import LEARNING, ROUND_MODEL, ROUND_TABLE, Entry
 
 #: What a model rates.
 Medium = Literal["texts", "drawings"]
@@ -80,7 +80,8 @@ class Round(BaseModel):
         """Return the words of the command that trains the model, for the run at this path."""
         run = path_argument(run)
         folder = f"{run}/{self.place}"
-        words = ["train", f"{folder}/train.csv", "--test", f"{folder}/test.csv", "-o", f"{folder}/model"]
+        words = ["train", f"{folder}/{ROUND_TABLE}", "--test", f"{folder}/test.csv"]
+        words += ["-o", f"{folder}/{ROUND_MODEL}"]
         if self.medium == "texts":
             words += ["--preset", "quick", "--unrated", run]
         if self.dimension != ORIGINALITY:
@@ -123,7 +124,7 @@ def write_round(pool: Pool, entries: Sequence[Entry], scores: Scores, number: in
         waiting=scores.waiting,
     )
     folder = pool.run.folder / new.place
-    write_ideas(folder / "train.csv", scores.training, pool)
+    write_ideas(folder / ROUND_TABLE, scores.training, pool)
     write_ideas(folder / "test.csv", scores.held_out, pool)
     # JSON is YAML too.
     (folder / "study.yaml").write_json({"data_note": pool.run.manifest.settings.data_note})
@@ -154,7 +155,7 @@ def _with_agreement(folder: Path, begun: Round) -> Round:
     """Return the round with its model's figures, if that is trained by now."""
     try:
         card = (OriginalityCard if begun.medium == "texts" else PictureCard).load(
-            StoragePath.of(folder / "model")
+            StoragePath.of(folder / ROUND_MODEL)
         )
     except InputError:
         return begun

@@ -1,4 +1,5 @@
 // What `check` refuses, with its proposal in plain words, and its notes.
+import { hints } from "../hints.js";
 import { button, card, el, notice, words } from "../kit.js";
 import { controlsNamedIn, editStudy } from "./settings.js";
 import { t } from "./texts.js";
@@ -40,6 +41,7 @@ function problemNotice(store, { text }, place) {
   const named = files.filter((file) => text.startsWith(file.path) || text.startsWith(file.path.split("/").pop()));
   return el("div", { class: "card stack" },
     notice("error", el("span", { lang: "en" }, words(text))),
+    hints(text),
     study.content && controlsNamedIn(store, text, `problem-${place}`),
     el("div", { class: "row" },
       /study/i.test(text) && study.text && button(t("edit_study"), () => editStudy(store), { kind: "small", icon: "edit" }),
@@ -70,5 +72,6 @@ export function drawNotes(store) {
   const { notes } = store.state;
   return notes.length > 0 && card(t("notes"),
     el("ul", { class: "stack tight", lang: "en" }, notes.map((text) => el("li", {}, words(text)))),
+    hints(...notes),
     controlsNamedIn(store, notes.join(" "), "notes"));
 }

@@ -3,6 +3,7 @@
 //   jobPanel(view, job, { onEnd(job) })   `job` is what `describe_job` gave; onEnd is called at each end that it sees
 //   await jobEnd(view, job, onChange)     the same without a panel; gives the ended job, or null if the page was left
 //   jobTitle(job), jobState(job)          a text, and a badge
+import { hints } from "../hints.js";
 import { badge, button, commandBox, el, fill, notice, progress } from "../kit.js";
 import { t } from "./texts.js";
 
@@ -82,7 +83,7 @@ export function jobPanel(view, job, { onEnd = () => {} } = {}) {
     if (now.output !== undefined && now.output !== output.textContent) fill(output, now.output);
     printed.hidden = !output.textContent;
     fill(outcome,
-      now.state === "failed" && [notice("error", now.error), again(t("retry"))],
+      now.state === "failed" && [notice("error", now.error), hints(now.error), again(t("retry"))],
       now.state === "cancelled" && [notice("warning", t("cancelled")), again(t("resume"))]);
     outcome.hidden = !outcome.firstChild;
   }

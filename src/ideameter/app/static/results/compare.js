@@ -89,7 +89,7 @@ async function result(view, name) {
   return [
     card(describe(found),
       el("div", { class: "stack findings", lang: "en" }, found.summary.map((sentence) => el("p", { class: "well" }, sentence))),
-      notesList(found.notes),
+      notesList(found.notes, found.summary),
       el("div", { class: "row" }, newTabButton(view, `${path}/report`),
         FILES.map((file) => button(t(`compared_${file}`), () => view.download(`${path}/files/${file}`), { icon: "download" }))),
       view.app.only_run && el("p", { class: "muted" }, t("not_kept")),

@@ -1,5 +1,6 @@
 // What the pages of results share.
 import { english, scoreName } from "../explain.js";
+import { hints } from "../hints.js";
 import { button, el, language, notice, toast } from "../kit.js";
 import { t } from "./texts.js";
 
@@ -33,16 +34,18 @@ export function unappliedNotice(view, count) {
   return count > 0 && task("warning", t("unapplied", { count }), update);
 }
 
-export function notesList(notes) {
+// `above` are further messages that stand just before the notes.
+export function notesList(notes, above = []) {
   // A note sets commands between backticks.
   const line = (note) => el("span", { lang: "en" }, note.split("`").map((part, place) => (place % 2 ? el("code", {}, part) : part)));
   return [
     language() !== "en" && el("p", { class: "muted" }, t("in_english")),
     el("ul", { class: "stack tight" }, notes.map((note) => el("li", {}, line(note)))),
+    hints(...above, ...notes),
   ];
 }
 
-export const ownNote = (note) => note && el("p", { class: "muted" }, english(`${note}.`));
+export const ownNote = (note) => note && [el("p", { class: "muted" }, english(`${note}.`)), hints(note)];
 
 // A ticket lasts ten minutes, so a new tab gets its own.
 export function newTabButton(view, path, query) {

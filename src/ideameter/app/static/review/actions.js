@@ -89,11 +89,16 @@ async function rename(idea, desk) {
   if (await stored) await desk.open();
 }
 
-async function rate(idea, desk) {
-  const [min, max] = desk.run.rating_scale;
+function askRating(idea, desk) {
+  const [min, max] = idea.rating_scale;
   const input = el("input", { type: "number", required: true, min, max, step: "any" });
   const submit = (seen) => desk.store({ kind: "rate", idea_id: idea.idea_id, score: input.valueAsNumber }, seen);
-  if (await desk.ask({ title: t("action_rate"), body: field(t("rate_label", { min, max }), input), submit })) await desk.goOn();
+  const picture = desk.isGrouped && el("div", { class: "drawings" }, el("figure", {}, desk.scans.crop(idea, t("drawing"))));
+  return desk.ask({ title: t("action_rate"), body: el("div", { class: "stack" }, picture, field(t("rate_label", { min, max }), input)), submit });
+}
+
+async function rate(idea, desk) {
+  if (await askRating(idea, desk)) await desk.goOn();
 }
 
 const plain = (kind) => async (idea, desk) => {
@@ -110,7 +115,7 @@ export const IDEA_ACTIONS = {
   m: { name: "action_move", offered: (idea) => idea.codebook && idea.can_count, work: move },
   g: { name: "action_merge", offered: hasConcept, work: merge },
   n: { name: "action_rename", offered: hasConcept, work: rename },
-  s: { name: "action_rate", offered: (idea, desk) => desk.run.rating_scale && idea.can_count, work: rate },
+  s: { name: "action_rate", offered: (idea) => idea.rating_scale && idea.can_count, work: rate },
   p: { name: "whole_page", offered: (_, desk) => desk.scans.hasPage, work: (_, desk) => desk.turnPage() },
 };
 
@@ -142,9 +147,14 @@ async function takeOut(group, desk) {
   await desk.regroup();
 }
 
+async function rateMarked(group, desk) {
+  if (await askRating(group.drawings[desk.marked], desk)) await desk.regroup();
+}
+
 export const GROUP_ACTIONS = {
   a: { name: "action_accept_all", offered: () => true, work: onAll("accept") },
   n: { name: "action_name", offered: () => true, work: nameGroup },
   r: { name: "action_reject_all", offered: (group) => group.kind !== "rejected", work: onAll("reject") },
   o: { name: "action_take_out", offered: (group) => group.codebook && group.size > 1, work: takeOut },
+  s: { name: "action_rate_marked", offered: (group, desk) => group.drawings[desk.marked].rating_scale, work: rateMarked },
 };
