@@ -1,12 +1,16 @@
 """The review in a real browser."""
 
+import shutil
+
 import pytest
 
 from ideameter import Run
 from ideameter.pipeline.encoding import IdeaEncoder
 from ideameter.review import listing
 from ideameter.review.log import read_log
+from tests.pipeline.answers import answers
 from tests.review.cohort import MARKUP, STUDY, idea, score, write_input
+from tests.review.test_decisions import MODEL
 
 expect = pytest.importorskip("playwright.sync_api").expect
 
@@ -36,6 +40,18 @@ class Review:
 def review(app, scored, score_here, monkeypatch):
     monkeypatch.setattr(IdeaEncoder, "_reader", score_here.reader)
     return Review(app, scored)
+
+
+@pytest.mark.slow
+def test_an_update_finds_the_runs_model_anywhere_in_the_folder(app, score_here, monkeypatch):
+    monkeypatch.setattr(IdeaEncoder, "_reader", score_here.reader)
+    typed = answers(("1", "bicycle", "a bel"), ("2", "bicycle", "a bell"), school="North", language="en")
+    review = Review(app, score_here(typed, models=[MODEL]))
+    review.post("decisions", kind="correct", idea_id=idea(review.run, "1", "a bel").idea_id, text="wings")
+    models = shutil.copytree(MODEL, app.folder / "trained/model").parent
+    review.post("apply")
+    shutil.rmtree(models)
+    assert idea(review.run, "1", "wings").rated_source == "model"
 
 
 def answer(page, key, text):

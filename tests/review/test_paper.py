@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 import ideameter
-from benchmarks.local import output
+from benchmarks.local import output, read_csv
 from ideameter import InputError, Run
 from ideameter.io.files import held_of
 from ideameter.io.sheet_ideas import POSSIBLE_NAME
@@ -100,14 +100,17 @@ def test_one_undo_takes_back_all_that_one_key_did(run, on_paper):
     assert scores_of(run).equals(scores_of(on_paper))
 
 
-def test_a_bare_drawing_is_rated_on_the_drawings_own_scale(run):
+def test_a_bare_drawing_is_rated_on_the_drawings_own_scale_and_exported(run, tmp_path):
     run.manifest.model_copy(update={"drawing_scale": (0, 9.5)}).save(run.folder)
     drawing = group(run, "drawing group 1")["drawings"][0]
     assert drawing["rating_scale"] == (0, 10)
     with pytest.raises(InputError, match="from 1 to 5"):
         decide(run, "rate", idea_id=ideas_of(run, "1").idea_id.iloc[0], score=8)
     decide(run, "rate", idea_id=drawing["idea_id"], score=8)
-    ideas = output(ideameter.apply_review(run.folder), "ideas").set_index("idea_id")
+    assert ideameter.export_review(run.folder, tmp_path / "out") == {"drawing_ratings.csv": 1}
+    ((file, score),) = read_csv(tmp_path / "out/drawing_ratings.csv")[["file", "score"]].to_numpy()
+    assert ((tmp_path / "out" / file).exists(), float(score)) == (True, 8)
+    ideas = output(Run.open(run.folder), "ideas").set_index("idea_id")
     assert ideas.loc[drawing["idea_id"], ["rated_originality", "rated_source"]].tolist() == [8, "human"]
 
 

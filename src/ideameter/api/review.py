@@ -67,6 +67,7 @@ def export_review(
     Files:
         categories.csv: The accepted, moved and rated ideas that have words, with their categories.
         ratings.csv: The rated ideas, with the reviewer's rating as `score`.
+        drawing_ratings.csv, pictures/: The same for drawings, each as a picture.
         sheets/: The ink of settled pages with drawings, with boxes and labels in YOLO format.
 
     Example:

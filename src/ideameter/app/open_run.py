@@ -128,8 +128,11 @@ class OpenRun:
             made: Derived = self._derived[make]
         return made
 
-    def update(self) -> Run:
-        """Bring the scores up to date with the decisions. Meanwhile, pages read the session as it was."""
+    def update(self, models: Sequence[PathLike] = ()) -> Run:
+        """Bring the scores up to date with the decisions. Meanwhile, pages read the session as it was.
+
+        `models` are further places where the run's models, which rate corrected ideas, may lie.
+        """
         from ideameter.api.review import update_locked
 
         with self._applying:
@@ -138,7 +141,7 @@ class OpenRun:
                 self.is_updating = True
             options = self._updating
             try:
-                return update_locked(folder, list(options.models), options.engine, options.address)
+                return update_locked(folder, [*options.models, *models], options.engine, options.address)
             finally:
                 with self._mutex:
                     self.is_updating = False

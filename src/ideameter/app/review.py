@@ -5,7 +5,7 @@ from dataclasses import asdict
 from fastapi import APIRouter, HTTPException, Response
 
 from ideameter.app.open_run import OpenRun
-from ideameter.app.routing import TheRun
+from ideameter.app.routing import TheRun, TheWorkspace
 from ideameter.core.students import Row
 from ideameter.review.checks import ConflictError, checked_fields
 from ideameter.review.decisions import Choice, Decision
@@ -127,9 +127,9 @@ def decide_group(opened: TheRun, group_id: str, choice: GroupChoice, seen: int =
 
 
 @routes.post("/apply")
-def apply(opened: TheRun) -> Row:
+def apply(workspace: TheWorkspace, opened: TheRun) -> Row:
     """Bring the scores up to date with the decisions."""
-    opened.update()
+    opened.update(workspace.namesakes(opened.run.manifest.models))
     return overview(opened)
 
 

@@ -2,7 +2,7 @@
 
 import os
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack
 from pathlib import Path, PureWindowsPath
 from typing import Any, TypeVar
@@ -11,7 +11,7 @@ from fastapi import HTTPException
 
 from ideameter.app.open_run import OpenRun, Updating
 from ideameter.core.errors import FieldError
-from ideameter.core.manifest import Manifest
+from ideameter.core.manifest import Manifest, ModelRecord
 from ideameter.core.storage import StoragePath
 
 Shared = TypeVar("Shared")
@@ -106,6 +106,14 @@ class Workspace:
                 yield folder
             elif depth < _DEPTH and Manifest.file_name not in names:
                 waiting += [(Path(own.path), depth + 1) for own in entries if own.is_dir()]
+
+    def namesakes(self, records: Iterable[ModelRecord]) -> list[Path]:
+        """Return the models in the folder that have the names of a run's. Only their hashes tell if they are those."""
+        from ideameter.training.card import TrainedCard
+
+        names = {record.name for record in records}
+        folders = self.folders_with(TrainedCard.file_name) if names else ()
+        return [folder for folder in folders if folder.name in names]
 
     def run(self, name: str = "") -> OpenRun:
         """Return a finished run, which all pages and tabs share."""

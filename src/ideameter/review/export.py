@@ -16,13 +16,16 @@ from ideameter.io.csv_writer import write_csv
 from ideameter.io.files import ink_of
 from ideameter.io.surveys.columns import study_prompt
 from ideameter.jobs.outputs import drafting_folder
+from ideameter.pipeline.idea_pool import shows_picture
+from ideameter.pipeline.picture_pool import PicturePool
 from ideameter.pipeline.run import Run
+from ideameter.ratings.pictures import FILE, drawing_file
 from ideameter.scoring.codebook.codebook import Codebook
 from ideameter.scoring.codebook.naming import OTHER, folded
 from ideameter.scoring.norms.norms import CODEBOOKS, Norms
 from ideameter.scoring.norms.public import PublicNorms
 
-_IDEA = (*schemas.STUDENT_KEY, "item", "prompt", "language", "response")
+_ABOUT = (*schemas.STUDENT_KEY, "item", "prompt", "language")
 
 
 def export(run: Run, output: StoragePath) -> dict[str, int]:
@@ -39,20 +42,20 @@ def export(run: Run, output: StoragePath) -> dict[str, int]:
     # A model keeps its categories' names, and shows them to other cohorts.
     public = _public_norms(run.folder / "norms")
     ideas = [
-        row | {"response": row["text"], "prompt": _prompt(run, row), "category": public.category(row)}
+        row
+        | {"response": row["text"], "prompt": _prompt(run, row), "score": row.get("rated_originality")}
+        | {"category": row["text"] and public.category(row), FILE: _rated_picture(run, row)}
         for row in decided
-        if row["text"]
     ]
+    rated = [row for row in ideas if "rated" in row["review"]]
     tables = {
         # A corrected text's category came from the machine, and nobody has seen it yet.
         "categories.csv": (
-            "category",
+            ["response", "category"],
             [row for row in ideas if row["category"] and row["review"] != "corrected"],
         ),
-        "ratings.csv": (
-            "score",
-            [row | {"score": row["rated_originality"]} for row in ideas if "rated" in row["review"]],
-        ),
+        "ratings.csv": (["response", "score"], [row for row in rated if row["text"] and not row[FILE]]),
+        "drawing_ratings.csv": ([FILE, "score"], [row for row in rated if row[FILE]]),
     }
     counts = {name: len(rows) for name, (_, rows) in tables.items() if rows} | (
         {"sheets": len(pages)} if pages else {}
@@ -62,12 +65,21 @@ def export(run: Run, output: StoragePath) -> dict[str, int]:
             f"{run.folder}: there is nothing to train on yet. Accept, move or rate ideas, or settle pages."
         )
     with drafting_folder(output, "review") as draft:
-        for name, (column, rows) in tables.items():
+        for name, (columns, rows) in tables.items():
             if rows:
-                write_csv(draft / name, pa.Table.from_pylist(rows).select([*_IDEA, column]))
+                table = pa.Table.from_pylist(rows).select([*_ABOUT, *columns])
+                if FILE in columns:
+                    table = PicturePool([run.folder]).saved(table, draft, "pictures")
+                write_csv(draft / name, table)
         if pages:
             _write_pages(run, pages, draft / "sheets")
     return counts
+
+
+def _rated_picture(run: Run, idea: Row) -> str | None:
+    """Return the name of an idea's drawing where its rating is of that picture, and not of a text or a label."""
+    is_of_picture = shows_picture(idea) and (is_bare(idea) or run.manifest.drawing_scale)
+    return drawing_file(idea["idea_id"]) if is_of_picture else None
 
 
 def _public_norms(folder: StoragePath) -> PublicNorms:

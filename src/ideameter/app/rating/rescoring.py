@@ -167,9 +167,9 @@ class Rescoring:
         ]
 
     def _model(self, record: ModelRecord) -> str:
-        for folder in self._workspace.folders_with(TrainedCard.file_name):
+        for folder in self._workspace.namesakes([record]):
             with suppress(InputError):
-                if folder.name == record.name and open_models([folder]).records == [record]:
+                if open_models([folder]).records == [record]:
                     return path_argument(self._workspace.name(folder))
         raise InputError(self._gone(f"the model {record.name}"))
 

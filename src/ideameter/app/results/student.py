@@ -48,6 +48,8 @@ class StudentPage:
         ]
         in_total = [score for score in scored if score["composite"] is not None and score["weight"]]
         order = in_wave_order([row["wave"] for row in person], manifest)
+        drew = any(idea["modality"] == "drawn" for item in items for idea in item["ideas"])
+        has_two_scales = drew and manifest.drawing_scale not in (None, manifest.rating_scale)
         return {
             "student": student | {"composite": student_composite(student, in_total)},
             "waves": sorted(person, key=lambda row: order.index(row["wave"])),
@@ -58,7 +60,7 @@ class StudentPage:
             "groups": self._groups(scored, in_total),
             "own_norms": manifest.norms.fitted_here,
             "pools_waves": manifest.norms.fitted_here and len(manifest.waves) > 1,
-            "rating_scale": manifest.rating_scale,
+            "rating_scale": None if has_two_scales else manifest.rating_scale,
             "unapplied": len(unapplied),
             "data_note": manifest.settings.data_note,
             "run_name": manifest.settings.name or self.run.folder.name,
