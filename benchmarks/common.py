@@ -16,16 +16,19 @@ def data_folder():
     return Path(folder)
 
 
-def whole_command(*arguments):
-    """Seconds, and the peak PSS of all its processes in bytes."""
+def whole_command(*arguments, watch=None):
+    """Seconds, and the peak PSS of all its processes in bytes. `watch` is given the processes every second."""
     start, peak = time.perf_counter(), 0
     process = psutil.Popen([sys.executable, "-m", "ideameter", *map(str, arguments)])
     while process.poll() is None:
         total = 0
         with suppress(psutil.Error):
-            for each in [process, *process.children(recursive=True)]:
+            processes = [process, *process.children(recursive=True)]
+            for each in processes:
                 with suppress(psutil.Error):
                     total += each.memory_full_info().pss
+            if watch:
+                watch(processes)
         peak = max(peak, total)
         time.sleep(1)
     if process.returncode:

@@ -9,13 +9,34 @@ Each cohort is scored under the norms of the SCTT cohort or, with --own-norms, m
 import argparse
 import shutil
 import tempfile
+import time
+from contextlib import suppress
 from pathlib import Path
 
+import psutil
 from pyarrow import csv, parquet
 
 from benchmarks.cohorts import read_rows, tiny_study, write_distinct
 from benchmarks.common import data_folder, whole_command
 from ideameter import Run
+
+
+class SerialTime:
+    """Adds up the seconds in which fewer than two of Ray's workers each use a quarter of a core."""
+
+    def __init__(self):
+        self.seconds, self._used, self._last = 0, {}, time.monotonic()
+
+    def __call__(self, processes):
+        passed, busy = time.monotonic() - self._last, 0
+        for process in processes:
+            with suppress(psutil.Error):
+                if "".join(process.cmdline()).startswith("ray::"):
+                    used = sum(process.cpu_times()[:2])
+                    busy += used - self._used.get(process.pid, 0) > passed / 4
+                    self._used[process.pid] = used
+        self.seconds += passed if busy < 2 else 0
+        self._last += passed
 
 
 def as_parquet(file):
@@ -43,10 +64,12 @@ def main():
         for size in arguments.sizes:
             run, answers = Path(scratch, "run"), write_distinct(f"{scratch}/answers.csv", rows, size)
             answers = as_parquet(answers) if arguments.parquet else answers
-            seconds, peak = whole_command("score", answers, "-o", run, *options)
+            serial = SerialTime()
+            seconds, peak = whole_command("score", answers, "-o", run, *options, watch=serial)
             first, stored = first or seconds, sum(Run.open(run).folder.sizes().values())
             print(
                 f"{size:,} answers: {seconds:.0f} s, {seconds / first:.2f} times the first; "
+                f"{serial.seconds / seconds:.0%} on the driver or one worker; "
                 f"peak {peak / 1e9:.2f} GB (PSS); {stored / 1e6:,.0f} MB stored; "
                 f"stages {Run.open(run).manifest.timings}",
                 flush=True,
