@@ -6,12 +6,12 @@ from ideameter.api.codebook import export_codebook as export_codebook
 from ideameter.api.compare import compare as compare
 from ideameter.api.demo import demo as demo
 from ideameter.api.evaluate import evaluate as evaluate
+from ideameter.api.fit_ratings import fit_ratings as fit_ratings
+from ideameter.api.pick_ratings import pick_ratings as pick_ratings
+from ideameter.api.plan_ratings import plan_ratings as plan_ratings
 from ideameter.api.predict import apply_predictor as apply_predictor
 from ideameter.api.predict import fit_predictor as fit_predictor
 from ideameter.api.print_sheets import print_sheets as print_sheets
-from ideameter.api.ratings import fit_ratings as fit_ratings
-from ideameter.api.ratings import pick_ratings as pick_ratings
-from ideameter.api.ratings import plan_ratings as plan_ratings
 from ideameter.api.read_sheets import read_sheets as read_sheets
 from ideameter.api.review import apply_review as apply_review
 from ideameter.api.review import export_review as export_review

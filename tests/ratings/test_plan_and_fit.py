@@ -256,5 +256,8 @@ def test_real_ratings_fit(data, tmp_path, name):
 
 
 def test_ratings_load_neither_ray_nor_torch():
-    code = "import sys, ideameter.api.ratings; print({'ray', 'torch'} & set(sys.modules))"
+    code = (
+        "import sys; from ideameter import fit_ratings, pick_ratings, plan_ratings;"
+        "print({'ray', 'torch'} & set(sys.modules))"
+    )
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == "set()\n"

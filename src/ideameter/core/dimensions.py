@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections.abc import Sequence
 
 from ideameter.core.errors import InputError
 
@@ -36,3 +37,9 @@ def dimension_name(text: str) -> str:
             f"usefulness, which does not end in {', '.join(_ENDINGS)} and is no column of the input."
         )
     return name
+
+
+def dimension_names(given: str | Sequence[str]) -> list[str]:
+    """Return each dimension once, from names that may be joined by commas."""
+    texts = [given] if isinstance(given, str) else given
+    return list(dict.fromkeys(dimension_name(name) for text in texts for name in text.split(",")))

@@ -42,3 +42,9 @@ def raise_if_outage(error: Exception) -> None:
     """Raise again if the store did not answer, which says nothing about the file that was asked for."""
     if isinstance(error, OSError) and "AWS Error" in str(error):
         raise error
+
+
+def require_between(name: str, value: float, low: float, high: float) -> None:
+    """Refuse an option whose value lies outside these limits."""
+    if not low <= value <= high:
+        raise InputError(f"{name} must be between {low:,} and {high:,}, not {value:,}.")

@@ -210,6 +210,7 @@ class StoragePath:
 
 
 PathLike = str | os.PathLike[str] | StoragePath
+Places = PathLike | Sequence[PathLike]
 
 
 @contextmanager
@@ -246,6 +247,6 @@ def _connected(pickled: bytes) -> fs.FileSystem:
     return fs.S3FileSystem(**options, retry_strategy=fs.AwsStandardS3RetryStrategy(_S3_ATTEMPTS))
 
 
-def as_list(places: PathLike | Sequence[PathLike]) -> list[PathLike]:
+def as_list(places: Places) -> list[PathLike]:
     """Return one path or several as a list."""
     return [places] if isinstance(places, str | os.PathLike | StoragePath) else list(places)
