@@ -1,6 +1,6 @@
-"""Kills an actor, a node or the driver at a random moment of a run on three nodes, and compares the output.
+"""Kills an actor, a node or the driver at a random moment of a run on several nodes, and compares the output.
 
-    python -m benchmarks.faults [--trials 30]
+    python -m benchmarks.faults [--trials 30] [--nodes 3]
 
 The answers are composed, and the encoder is a tiny untrained one. Every tenth trial has composed scans among its
 input, which the real OCR reads. See nodes.py for what the machine needs.
@@ -19,9 +19,9 @@ from benchmarks.cohorts import example_rows, tiny_study, write_distinct
 from benchmarks.nodes import Nodes, kill_tree, wait_for
 from ideameter import Run, Study
 
-#: Five shards.
-ANSWERS = 6000
-PAGES = 24
+#: Three shards.
+ANSWERS = 3600
+PAGES = 12
 KINDS = ("actor", "node", "driver")
 
 
@@ -74,7 +74,7 @@ def input_with_scans(folder):
         text = " ".join(row["response"].split()[:5])
         cv2.putText(page, text, (300, 500), cv2.FONT_HERSHEY_SIMPLEX, 1.5, 40, 2, cv2.LINE_AA)
         cv2.imwrite(str(folder / f"scans/{number}.png"), page)
-    return [folder / "scans", write_distinct(folder / "answers.csv", rows, ANSWERS // 4), "--study", study]
+    return [folder / "scans", write_distinct(folder / "answers.csv", rows, ANSWERS // 3), "--study", study]
 
 
 class Trials:
@@ -94,10 +94,13 @@ class Trials:
 
     def undisturbed(self):
         began = time.monotonic()
-        found = self.finish(self.start())
-        self._seconds, timings = time.monotonic() - began, Run.open(self.folder).manifest.timings
-        self._actor_seconds = sum(timings.get(stage, 0) for stage in ("read", "encode"))
-        return found
+        command, with_actors = self.start(), []
+        while command.poll() is None:
+            if actors(self.nodes):
+                with_actors.append(time.monotonic())
+            time.sleep(0.5)
+        self._seconds, self._actor_seconds = time.monotonic() - began, with_actors[-1] - with_actors[0]
+        return self.finish(command)
 
     def disturbed(self, kind, draw):
         """A kill that comes too late for the run is drawn again. Only a killed driver's command is repeated."""
@@ -105,8 +108,7 @@ class Trials:
             command = self.start()
             if kind == "actor":
                 wait_for(lambda: actors(self.nodes), "an actor")
-            moment = draw.uniform(0, self._actor_seconds if kind == "actor" else self._seconds)
-            time.sleep(moment)
+            time.sleep(draw.uniform(0, self._actor_seconds if kind == "actor" else self._seconds))
             victims = {"actor": actors(self.nodes), "node": self.nodes.workers, "driver": [command]}[kind]
             if victims and command.poll() is None:
                 break
@@ -140,15 +142,16 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("--trials", type=int, default=30)
     parser.add_argument("--first", type=int, default=0, help="the first trial's seed")
+    parser.add_argument("--nodes", type=int, default=3, help="the worker nodes, of one core each")
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch, Nodes(scratch) as nodes:
         trials, with_scans = Trials(nodes, typed_input), Trials(nodes, input_with_scans)
         nodes.start_head()
         nodes.add_worker()
         expected, expected_with_scans = trials.undisturbed(), with_scans.undisturbed()
-        nodes.add_worker()
-        nodes.add_worker()
-        print(f"Three nodes give the output of one: {trials.undisturbed() == expected}", flush=True)
+        for _ in range(arguments.nodes - 1):
+            nodes.add_worker()
+        print(f"{arguments.nodes} nodes give the output of one: {trials.undisturbed() == expected}", flush=True)
         print(f"The same with scans: {with_scans.undisturbed() == expected_with_scans}", flush=True)
         found, finished, repeated = trials.resumed()
         print(f"Killed with {finished} shards encoded: {repeated} repeated; same output: {found == expected}")
