@@ -19,8 +19,8 @@ import torch
 from common import data_folder
 from transformers import AutoModelForSequenceClassification, AutoTokenizer
 
+from ideameter.core.settings.scoring import DEFAULT_ENCODER
 from ideameter.core.storage import StoragePath
-from ideameter.core.study import DEFAULT_ENCODER
 from ideameter.encoders.devices import best_device, has_fast_bfloat16
 from ideameter.encoders.hub import model_folder, resolve
 from ideameter.encoders.text import TextEncoder

@@ -11,7 +11,7 @@ from itertools import product
 from pathlib import Path
 from string import ascii_lowercase
 
-from ideameter.core.study import DEFAULT_ENCODER
+from ideameter.core.settings.scoring import DEFAULT_ENCODER
 from ideameter.encoders.hub import model_folder, resolve
 from ideameter.scoring.validity.spelling import LONGEST_PIECE, WORD_START, fold
 

@@ -13,7 +13,7 @@ import numpy as np
 import safetensors.numpy
 
 from benchmarks.common import data_folder
-from ideameter.core.study import Encoder
+from ideameter.core.settings.scoring import Encoder
 from ideameter.encoders import hub
 from ideameter.scoring.builtin.model import PACKAGED, BuiltIn
 from scripts.builtin.adapter import train_adapter

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import pyarrow as pa
 
-from ideameter.core.study import Scoring
+from ideameter.core.settings.scoring import Scoring
 from ideameter.core.text import normalise
 from ideameter.core.vectors import Vectors
 from ideameter.models.originality.builtin.idea_reader import IdeaReader, ItemWords

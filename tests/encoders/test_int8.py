@@ -15,7 +15,7 @@ from scipy.special import ndtr
 from tokenizers import Tokenizer, models, pre_tokenizers
 
 from ideameter import InputError, Study
-from ideameter.core.study import Encoder
+from ideameter.core.settings.scoring import Encoder
 from ideameter.encoders import hub, network
 from ideameter.encoders.float_network import FloatNetwork
 from ideameter.encoders.int8 import cpu

@@ -8,8 +8,9 @@ from pydantic import BaseModel, Field
 from ideameter.core.dimensions import ORIGINALITY
 from ideameter.core.display import Overview
 from ideameter.core.notes import Note
+from ideameter.core.settings.scoring import Precision
 from ideameter.core.storage import StoragePath
-from ideameter.core.study import Precision, Study
+from ideameter.core.study import Study
 from ideameter.core.versioned_json import VersionedJson
 
 #: The file that stands in a run's folder until `run.json` does.

@@ -6,8 +6,8 @@ from pathlib import Path
 
 from ideameter.core.errors import InputError
 from ideameter.core.manifest import EncoderSpec
+from ideameter.core.settings.scoring import DEFAULT_ENCODER, Encoder
 from ideameter.core.storage import StoragePath
-from ideameter.core.study import DEFAULT_ENCODER, Encoder
 from ideameter.encoders.downloads import fetch
 from ideameter.encoders.int8.weights import is_supported, read_weights
 

@@ -9,8 +9,9 @@ from dataclasses import dataclass, field
 from itertools import islice
 
 from ideameter.core.errors import InputError
+from ideameter.core.settings.reading import Reading
 from ideameter.core.storage import StoragePath
-from ideameter.core.study import Reading, Study
+from ideameter.core.study import Study
 from ideameter.io.cells import MAX_CELL, MAX_COLUMNS, Record, Table, column_letters, listed, shown
 from ideameter.io.folders import data_files
 from ideameter.io.formats.parquet import open_parquet

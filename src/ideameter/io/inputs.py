@@ -5,9 +5,10 @@ from typing import NamedTuple
 
 from ideameter.core.errors import InputError, raise_if_outage
 from ideameter.core.integrity import require_whole_input
+from ideameter.core.settings.items import Item
 from ideameter.core.settings.sheets import PAGE_SUFFIXES
 from ideameter.core.storage import PathLike, StoragePath
-from ideameter.core.study import Item, Study
+from ideameter.core.study import Study
 from ideameter.io.files import answer_files, as_inputs, folder_notes, tables_among
 from ideameter.io.folders import STUDY_SUFFIXES, data_files, unread_reason
 from ideameter.io.formats.registry import PARQUET, has_suffix

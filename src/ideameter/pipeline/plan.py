@@ -8,8 +8,9 @@ from dataclasses import dataclass, field, replace
 from ideameter.core.errors import InputError
 from ideameter.core.notes import Note
 from ideameter.core.settings.rules import for_item
+from ideameter.core.settings.scoring import Scoring
 from ideameter.core.storage import StoragePath
-from ideameter.core.study import Scoring, Study
+from ideameter.core.study import Study
 from ideameter.core.text import normalise
 from ideameter.io.cells import listed
 from ideameter.models.categories.card import CategoryCard

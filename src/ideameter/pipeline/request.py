@@ -7,8 +7,9 @@ from dataclasses import dataclass
 from ideameter.core.errors import InputError
 from ideameter.core.manifest import EncoderSpec, ScanRecord
 from ideameter.core.notes import Note
+from ideameter.core.settings.scoring import Encoder
 from ideameter.core.storage import PathLike, StoragePath
-from ideameter.core.study import Encoder, Study
+from ideameter.core.study import Study
 from ideameter.core.text import digest
 from ideameter.core.version import __version__
 from ideameter.encoders import hub

@@ -14,9 +14,9 @@ from ideameter.core import schemas
 from ideameter.core.drawings import BARE
 from ideameter.core.errors import InputError
 from ideameter.core.manifest import RatingsRecord
+from ideameter.core.settings.scoring import Scoring
 from ideameter.core.storage import StoragePath
 from ideameter.core.students import person_key, student_hash
-from ideameter.core.study import Scoring
 from ideameter.core.text import digest, normalise
 from ideameter.io.response_file import ResponseFile
 from ideameter.jobs.stats import StageStats

@@ -5,9 +5,9 @@ from functools import lru_cache
 
 import pyarrow as pa
 
+from ideameter.core.settings.scoring import Scoring
 from ideameter.core.storage import StoragePath
 from ideameter.core.students import Row
-from ideameter.core.study import Scoring
 from ideameter.jobs.stats import StageStats
 from ideameter.jobs.step import Needs
 from ideameter.lexicon.lexicon import Lexicon

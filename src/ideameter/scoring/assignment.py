@@ -6,8 +6,8 @@ from collections.abc import Iterator, Mapping
 import pyarrow as pa
 
 from ideameter.core.drawings import ConceptSource, is_bare
+from ideameter.core.settings.scoring import Scoring
 from ideameter.core.students import Row, StudentKey, student_key
-from ideameter.core.study import Scoring
 from ideameter.core.text import digest
 from ideameter.core.vectors import Vectors, vectors_of
 from ideameter.scoring.builtin.model import BuiltIn

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterable
 
+from ideameter.core.settings.scoring import Scoring
 from ideameter.core.students import Row
-from ideameter.core.study import Scoring
 from ideameter.core.text import normalise
 
 #: An item and a language, which is "" where none is stated or all are pooled.

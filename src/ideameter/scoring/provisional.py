@@ -6,8 +6,8 @@ from itertools import compress
 
 from scipy.special import logit
 
+from ideameter.core.settings.scoring import Scoring
 from ideameter.core.students import Row, StudentKey, student_key
-from ideameter.core.study import Scoring
 from ideameter.lexicon.languages import other_language
 from ideameter.lexicon.lexicon import Lexicon
 

@@ -10,8 +10,8 @@ import ideameter
 from benchmarks.local import output
 from ideameter import InputError
 from ideameter.core.schemas import FILLER_NOTE
+from ideameter.core.settings.scoring import DEFAULT_ENCODER
 from ideameter.core.storage import StoragePath
-from ideameter.core.study import DEFAULT_ENCODER
 from ideameter.models.originality import presets
 from ideameter.models.originality.builtin import warm_start
 from ideameter.models.originality.builtin.idea_reader import IdeaReader

@@ -9,7 +9,7 @@ from pydantic import BaseModel, Field
 from ideameter.app.bring.items import ListedItem, item_columns, list_items
 from ideameter.app.bring.understanding import Understanding
 from ideameter.core.errors import InputError
-from ideameter.core.study import Columns
+from ideameter.core.settings.reading import Columns
 from ideameter.io.cells import shown
 from ideameter.io.grid import tidy
 from ideameter.io.surveys.columns import clean_label

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 
 from ideameter.app.bring.understanding import Understanding
-from ideameter.core.study import Item
+from ideameter.core.settings.items import Item
 from ideameter.io.surveys.columns import clean_label
 from ideameter.io.surveys.study_drafts import Settings
 

@@ -15,7 +15,8 @@ from ideameter.app.bring.names import safe_name
 from ideameter.app.workspace import Workspace
 from ideameter.core.errors import InputError
 from ideameter.core.settings.sheets import BICYCLE
-from ideameter.core.study import Study, parse_study
+from ideameter.core.study import Study
+from ideameter.core.study_file import parse_study
 from ideameter.io.cells import shown
 from ideameter.io.surveys.study_drafts import Settings
 

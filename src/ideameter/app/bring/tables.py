@@ -6,8 +6,9 @@ from dataclasses import dataclass, replace
 from itertools import islice
 
 from ideameter.core.errors import InputError
+from ideameter.core.settings.reading import Columns
 from ideameter.core.storage import StoragePath
-from ideameter.core.study import Columns, Study
+from ideameter.core.study import Study
 from ideameter.io.files import list_inputs
 from ideameter.io.grid import Grid, open_grid, open_grids
 from ideameter.io.response_file import ResponseFile

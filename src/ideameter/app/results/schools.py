@@ -12,9 +12,9 @@ from ideameter.app.open_run import OpenRun
 from ideameter.app.results.derived import REPORTS, command_on, folder_for, unfinished_job
 from ideameter.app.routing import TheRun, TheWorkspace, attachment, send_report
 from ideameter.app.workspace import Workspace
+from ideameter.core.settings.reports import ReportLanguage
 from ideameter.core.storage import StoragePath
 from ideameter.core.students import Row
-from ideameter.core.study import ReportLanguage
 from ideameter.report.schools.card import SchoolReports
 
 routes = APIRouter(prefix="/schools")

@@ -21,3 +21,8 @@ class Section(BaseModel):
         return {
             key: value for key, value in content.items() if value is not None or key not in cls.model_fields
         }
+
+
+def is_unused(value: object) -> bool:
+    """Keep a setting out of stored studies while it is unused, since a run's id is a hash of them."""
+    return not value

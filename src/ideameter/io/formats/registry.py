@@ -5,8 +5,8 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from ideameter.core.errors import InputError, raise_if_outage
+from ideameter.core.settings.reading import Reading
 from ideameter.core.storage import StoragePath
-from ideameter.core.study import Reading
 from ideameter.io.cells import Table
 from ideameter.io.formats.csv import open_delimited
 from ideameter.io.formats.excel import open_sheets

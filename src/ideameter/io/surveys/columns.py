@@ -5,7 +5,9 @@ import re
 import unicodedata
 
 from ideameter.core.errors import InputError
-from ideameter.core.study import Columns, Item, Study
+from ideameter.core.settings.items import Item
+from ideameter.core.settings.reading import Columns
+from ideameter.core.study import Study
 from ideameter.io.cells import column_letters, listed, shown
 from ideameter.io.grid import Grid, tidy
 from ideameter.io.missing import is_missing

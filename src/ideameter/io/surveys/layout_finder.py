@@ -4,7 +4,8 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import Literal
 
-from ideameter.core.study import Columns, Study
+from ideameter.core.settings.reading import Columns
+from ideameter.core.study import Study
 from ideameter.io.cells import listed, shown
 from ideameter.io.grid import Grid, tidy
 from ideameter.io.sheet_ideas import sheet_columns

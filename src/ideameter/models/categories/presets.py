@@ -6,8 +6,8 @@ from pydantic import BaseModel
 
 from ideameter.core.errors import InputError
 from ideameter.core.manifest import EncoderSpec
+from ideameter.core.settings.scoring import DEFAULT_ENCODER
 from ideameter.core.settings.training import Preset, Training
-from ideameter.core.study import DEFAULT_ENCODER
 from ideameter.encoders.hub import resolve
 from ideameter.training.self_training import TEXT_THRESHOLD, THRESHOLD_GRID
 

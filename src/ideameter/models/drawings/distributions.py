@@ -5,9 +5,9 @@ from collections.abc import Iterator, Mapping, Sequence
 
 import pyarrow as pa
 
+from ideameter.core.settings.scoring import Scoring
 from ideameter.core.storage import PathLike
 from ideameter.core.students import Row
-from ideameter.core.study import Scoring
 from ideameter.models.drawings.job import DrawingJob, DrawingTrainingResult
 from ideameter.models.drawings.method_comparison import copies_for
 from ideameter.scoring.formulae import rarity

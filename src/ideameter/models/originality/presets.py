@@ -8,8 +8,8 @@ from pydantic import BaseModel, Field
 
 from ideameter.core.errors import InputError
 from ideameter.core.manifest import EncoderSpec
+from ideameter.core.settings.scoring import DEFAULT_ENCODER
 from ideameter.core.settings.training import Preset, Search, Training
-from ideameter.core.study import DEFAULT_ENCODER
 from ideameter.encoders.hub import SMALL_ENGLISH, in_int8, is_default, resolve
 from ideameter.scoring.builtin.model import BuiltIn
 

@@ -5,8 +5,9 @@ from collections.abc import Callable, Iterable
 from dataclasses import replace
 
 from ideameter.core.errors import InputError
+from ideameter.core.settings.reading import Columns, Reading
 from ideameter.core.storage import StoragePath
-from ideameter.core.study import Columns, Reading, Study
+from ideameter.core.study import Study
 from ideameter.io.cells import listed
 from ideameter.io.grid import Grid, open_grids
 from ideameter.ratings.sheet_columns import in_english

@@ -11,7 +11,7 @@ from typing import get_args
 
 import yaml
 
-from ideameter.core.study import ReportLanguage
+from ideameter.core.settings.reports import ReportLanguage
 from ideameter.lexicon.languages import languages_of
 from ideameter.pipeline.run import Run
 from ideameter.report.common.pages import show

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from scipy import sparse
 
 from ideameter.core.settings.rules import EXACT_CUT
-from ideameter.core.study import Scoring
+from ideameter.core.settings.scoring import Scoring
 from ideameter.scoring.codebook.codebook import attraction
 from ideameter.scoring.codebook.sample import IdeaSample
 from ideameter.scoring.formulae import NOVEL_RARITY, rarity

@@ -4,8 +4,10 @@ from collections import defaultdict
 from dataclasses import replace
 
 from ideameter.core.errors import InputError
+from ideameter.core.settings.items import Item
 from ideameter.core.settings.rules import Phrases, as_phrases, for_item
-from ideameter.core.study import Item, Scoring, Study
+from ideameter.core.settings.scoring import Scoring
+from ideameter.core.study import Study
 from ideameter.io.cells import listed
 from ideameter.scoring.catalogue import CodebookKey
 from ideameter.scoring.codebook.edited import Entry

@@ -7,8 +7,8 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pyarrow as pa
 
+from ideameter.core.settings.scoring import Scoring
 from ideameter.core.students import Row
-from ideameter.core.study import Scoring
 from ideameter.core.text import digest, normalise
 from ideameter.core.vectors import vectors_of, with_vectors
 from ideameter.scoring.codebook.calibration import size_bonus

@@ -7,7 +7,7 @@ import pyarrow as pa
 from scipy import sparse
 
 from ideameter.core.settings.rules import EXACT_CUT
-from ideameter.core.study import Scoring
+from ideameter.core.settings.scoring import Scoring
 from ideameter.core.text import digest, normalise
 from ideameter.core.vectors import vectors_of, with_vectors
 from ideameter.lexicon.lexicon import Lexicon

@@ -6,8 +6,8 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
+from ideameter.core.settings.scoring import Scoring
 from ideameter.core.students import person_key, student_key
-from ideameter.core.study import Scoring
 from ideameter.core.vectors import Vectors, vectors_of, with_vectors
 from ideameter.lexicon.lexicon import Lexicon
 from ideameter.scoring.catalogue import CodebookKey

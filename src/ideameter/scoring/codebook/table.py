@@ -4,9 +4,10 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from ideameter.core.errors import InputError
+from ideameter.core.settings.reading import Columns
 from ideameter.core.settings.rules import MAX_POINTS, Phrases
 from ideameter.core.storage import PathLike, StoragePath
-from ideameter.core.study import Columns, Study
+from ideameter.core.study import Study
 from ideameter.core.text import normalise
 from ideameter.io.cells import shown
 from ideameter.io.grid import open_grid

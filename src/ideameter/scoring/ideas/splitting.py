@@ -7,7 +7,7 @@ from enum import StrEnum
 from itertools import zip_longest
 from typing import NamedTuple
 
-from ideameter.core.study import Split
+from ideameter.core.settings.scoring import Split
 from ideameter.core.text import UNSPACED
 from ideameter.scoring.ideas import inline_lists
 from ideameter.scoring.ideas.inline_lists import split_at_every_mark

@@ -13,8 +13,8 @@ import pyarrow as pa
 from ideameter.core import schemas
 from ideameter.core.drawings import ConceptSource
 from ideameter.core.rated_columns import RATED
+from ideameter.core.settings.scoring import Scoring
 from ideameter.core.students import Row, person_key, student_key
-from ideameter.core.study import Scoring
 from ideameter.jobs.stats import StageStats
 from ideameter.scoring.catalogue import Catalogue, CodebookKey
 from ideameter.scoring.codebook.codebook import Concept

@@ -10,8 +10,8 @@ from pydantic import BaseModel, Field
 from ideameter.core.dimensions import ORIGINALITY
 from ideameter.core.errors import InputError
 from ideameter.core.manifest import EncoderSpec, ImageEncoderSpec, ModelRecord
+from ideameter.core.settings.scoring import Scoring
 from ideameter.core.storage import PathLike, StoragePath
-from ideameter.core.study import Scoring
 from ideameter.core.text import digest
 from ideameter.core.versioned_json import VersionedJson
 from ideameter.scoring.builtin.model import WEIGHTS_FILE

@@ -6,8 +6,8 @@ from typing import NamedTuple
 import numpy as np
 import zxingcpp
 
+from ideameter.core.settings.items import Item
 from ideameter.core.settings.sheets import BICYCLE
-from ideameter.core.study import Item
 from ideameter.sheets.boxes import Gray
 
 #: Longer codes have modules too small for a scan at 150 dpi.

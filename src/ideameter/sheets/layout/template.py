@@ -4,9 +4,10 @@ from dataclasses import dataclass
 from functools import cache
 
 from ideameter.core.errors import InputError
+from ideameter.core.settings.items import Item
 from ideameter.core.settings.sheets import BICYCLE, MAX_SHEET_PAGES
 from ideameter.core.storage import StoragePath
-from ideameter.core.study import Item, Study
+from ideameter.core.study import Study
 from ideameter.io.surveys.columns import clean_label
 from ideameter.sheets.boxes import Box, Gray
 from ideameter.sheets.layout.codes import OWN_SHEET, SheetId

@@ -7,9 +7,11 @@ from dataclasses import replace
 
 from ideameter.core.errors import InputError
 from ideameter.core.kept import unpack_kept
+from ideameter.core.settings.items import Item
+from ideameter.core.settings.reading import Columns
 from ideameter.core.storage import PathLike, StoragePath
 from ideameter.core.students import Row, StudentKey, student_key, student_name
-from ideameter.core.study import Columns, Item, Study
+from ideameter.core.study import Study
 from ideameter.io.cells import listed, shown
 from ideameter.io.grid import Grid, open_grid
 from ideameter.io.kept_summary import KeptSummary

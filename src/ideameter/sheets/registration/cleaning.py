@@ -7,8 +7,9 @@ from functools import lru_cache
 import cv2
 import numpy as np
 
+from ideameter.core.settings.items import Item
 from ideameter.core.settings.sheets import BICYCLE
-from ideameter.core.study import Item, Study
+from ideameter.core.study import Study
 from ideameter.io.cells import shown
 from ideameter.sheets.boxes import Box, Gray
 from ideameter.sheets.layout import codes

@@ -6,8 +6,8 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
+from ideameter.core.settings.items import Item
 from ideameter.core.settings.sheets import BICYCLE
-from ideameter.core.study import Item
 from ideameter.sheets.boxes import Box, Gray
 from ideameter.sheets.layout.codes import SheetId
 from ideameter.sheets.layout.geometry import (
