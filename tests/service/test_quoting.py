@@ -68,8 +68,8 @@ def run(scored, tmp_path):
     return Run.open(shutil.copytree(scored.folder.path, tmp_path / "run"))
 
 
-def client_of(folder, *, quote_rare_answers=False):
-    backend = Backend(make_settings(folder, [], None, False, None, quote_rare_answers))
+def client_of(folder, *, quote_rare_answers=False, study=None):
+    backend = Backend(make_settings(folder, [], study, False, None, quote_rare_answers))
     return TestClient(make_app(LocalReplica(backend)), base_url="http://localhost")
 
 
@@ -212,9 +212,16 @@ def test_a_failed_batch_is_logged_without_its_text(scored, monkeypatch, caplog):
 
 
 def test_the_columns_that_a_file_keeps_are_accepted_and_reach_no_reply(scored):
-    client = client_of(scored.folder)
+    client = client_of(scored.folder, study={"keep": ["Home town", "consent", "class", "school"]})
     row = {"student_id": "1", "item": "bicycle", "response": "a bell"}
-    kept = {"condition": "course", "group": 2, "class": "7b", "age": 12.5}
+    kept = {
+        "condition": "course",
+        "group": 2,
+        "class": "7b",
+        "age": 12.5,
+        "Home town": "Ulm",
+        "consent": True,
+    }
     plain, with_kept, misspelt = (
         client.post("/v1/score", json={"responses": [row | more]}) for more in ({}, kept, {"shool": "North"})
     )

@@ -39,12 +39,17 @@ class ImageModel:
         """Fetch the model that a run's drawings need."""
         return cls.under(NormsCard.load(request.given_norms) if request.given_norms else None, request.models)
 
+    @staticmethod
+    def is_needed(norms: NormsCard | None, models: Models) -> bool:
+        """Tell whether drawings get vectors. Under norms without drawings, only a model of pictures needs them."""
+        return not norms or bool(norms.image_model or models.pictures)
+
     @classmethod
     def under(cls, norms: NormsCard | None, models: Models) -> "ImageModel":
-        """Fetch the model of given norms, or else the default one. Norms without drawings need none."""
-        spec = norms.image_model if norms else None
-        if norms and not (spec or models.pictures):
+        """Fetch the model of given norms, or else the default one, where one is needed."""
+        if not cls.is_needed(norms, models):
             return cls()
+        spec = norms.image_model if norms else None
         try:
             require_extra()
             spec = images.image_encoder(spec or images.image_spec()).spec

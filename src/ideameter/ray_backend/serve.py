@@ -19,7 +19,7 @@ def deploy(settings: Settings, replicas: int | None) -> None:
     from ideameter.ray_backend.runtime import cluster_resources
     from ideameter.service.deployments import application
 
-    resources, size = cluster_resources(), settings.scorer().encoder.model_bytes
+    resources, size = cluster_resources(), settings.replica_bytes()
     # Old and new replicas overlap during a change, so each reserves only part of a core or GPU.
     places = resources.gpus * workers_per_gpu(2 * size) or resources.cpus
     fitting = min(places, resources.cpus, resources.memory // (2 * size), _MOST_REPLICAS)

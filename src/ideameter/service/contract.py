@@ -1,5 +1,6 @@
 """Requests and replies. The replies' columns are those of a run's tables."""
 
+from collections.abc import Sequence
 from typing import Annotated, Any, Literal
 
 import pyarrow as pa
@@ -63,6 +64,21 @@ class ScoreRequest(Strict):
         min_length=1,
         max_length=limits.RESPONSES,
         examples=[[{"student_id": "17", "item": "bicycle", "language": "en", "response": "a roof\nwings"}]],
+    )
+
+
+def score_request(kept: Sequence[str]) -> type[ScoreRequest]:
+    """Return the request whose responses may also have the columns that a study keeps."""
+    known = {field.alias or name for name, field in Response.model_fields.items()}
+    further: dict[str, Any] = {
+        f"kept_{number}": (Any, Field(None, alias=name, description=_UNUSED))
+        for number, name in enumerate(kept)
+        if name not in known
+    }
+    response: Any = create_model("Response", __base__=Response, __doc__=Response.__doc__, **further)
+    responses: Any = (list[response], ScoreRequest.model_fields["responses"])
+    return create_model(
+        "ScoreRequest", __base__=ScoreRequest, __doc__=ScoreRequest.__doc__, responses=responses
     )
 
 

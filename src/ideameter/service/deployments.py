@@ -2,6 +2,7 @@
 
 import asyncio
 import os
+from collections import deque
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from typing import Any
@@ -26,6 +27,8 @@ from ideameter.web.problems import BusyError
 
 _BATCH = 32
 _BUCKETS = (0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 10, 30)
+#: How often a replica reports its requests to the meter, and how many it holds while the meter does not answer.
+_REPORT_SECONDS, _MOST_UNREPORTED = 5, 10_000
 _COMMON: dict[str, Any] = {
     # New replicas are warm before old ones stop, and old ones finish their requests.
     "max_surge_percent": 100,
@@ -47,8 +50,9 @@ class Scorer:
         self.backend = Backend(settings)
         self._reader, self._meter = reader, meter
         self._has_reader = False
-        self._observed: list[Observation] = []
+        self._observed = deque[Observation](maxlen=_MOST_UNREPORTED)
         self._reporting: asyncio.Task | None = None
+        self._meter_turn = asyncio.Lock()
 
     def __serve_build_asgi_app__(self) -> FastAPI:
         return make_app(self)
@@ -88,16 +92,19 @@ class Scorer:
             self._reporting = asyncio.create_task(self._report())
 
     async def metrics(self) -> str:
-        """Return the Prometheus metrics of all replicas."""
-        observed, self._observed = self._observed, []
-        try:
-            return str(await self._meter.remote(observed))
-        except _UNAVAILABLE:
-            raise BusyError from None
+        """Report this replica's requests, and return the Prometheus metrics of all replicas."""
+        # A scrape that overtook a report would lack the requests in it.
+        async with self._meter_turn:
+            observed = list(self._observed)
+            self._observed.clear()
+            try:
+                return str(await self._meter.remote(observed))
+            except _UNAVAILABLE:
+                raise BusyError from None
 
     async def _report(self) -> None:
         while self._observed:
-            await asyncio.sleep(2)
+            await asyncio.sleep(_REPORT_SECONDS)
             with suppress(BusyError):
                 await self.metrics()
 

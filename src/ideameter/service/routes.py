@@ -2,10 +2,10 @@
 
 import asyncio
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
-from typing import Annotated, Any, Protocol
+from typing import Annotated, Any, Protocol, cast
 
 from fastapi import APIRouter, Depends, FastAPI, HTTPException, Query, Request, Security
 from fastapi.responses import JSONResponse, PlainTextResponse
@@ -79,14 +79,20 @@ _ERRORS: dict[int | str, dict[str, Any]] = {
 _KEY = HTTPBearer(auto_error=False, description="Needed where the service was started with an API key.")
 _ROUTES = ("/v1/score", "/v1/sheets", "/v1/predict", "/v1/items")
 
-routes = APIRouter()
-v1 = APIRouter(prefix="/v1", responses=_ERRORS, dependencies=[Security(_KEY)])
+routes, v1 = APIRouter(), APIRouter()
 
 
-@v1.post("/score", response_model=contract.Scores)
-async def score(body: contract.ScoreRequest, request: Request) -> JSONResponse:
-    """Score typed answers. For a student's total, send all of that student's answers together."""
-    return JSONResponse(await _scored(request, ScoringJob([vars(row) for row in body.responses])))
+def _typed_answers(kept: Sequence[str]) -> APIRouter:
+    """Return the route for typed answers, whose body depends on the columns that the study keeps."""
+    router, body_type = APIRouter(), contract.score_request(kept)
+
+    @router.post("/score", response_model=contract.Scores)
+    async def score(body: body_type, request: Request) -> JSONResponse:  # type: ignore[valid-type]
+        """Score typed answers. For a student's total, send all of that student's answers together."""
+        rows = list(map(vars, cast(contract.ScoreRequest, body).responses))
+        return JSONResponse(await _scored(request, ScoringJob(rows)))
+
+    return router
 
 
 @v1.post("/sheets", response_model=contract.SheetScores, openapi_extra={"requestBody": UPLOAD_BODY})
@@ -173,10 +179,11 @@ class _Observed:
         await self.app(scope, receive, observed)
 
 
-def make_api() -> FastAPI:
-    """Return the routes alone, which are enough for the contract."""
+def make_api(kept: Sequence[str] = ()) -> FastAPI:
+    """Return the routes alone, which are enough for the contract. `kept` names further columns of a response."""
     app = FastAPIOffline(title="ideameter", version=__version__, redoc_url=None, redirect_slashes=False)
-    app.include_router(v1)
+    for router in (_typed_answers(kept), v1):
+        app.include_router(router, prefix="/v1", responses=_ERRORS, dependencies=[Security(_KEY)])
     app.include_router(routes)
     add_page(app, "ideameter.service")
     answer_errors(app)
@@ -185,7 +192,7 @@ def make_api() -> FastAPI:
 
 def make_app(replica: Replica) -> FastAPI:
     """Return the routes with their guards, queues and metrics."""
-    app = make_api()
+    app = make_api(replica.backend.settings.kept)
     app.state.replica = replica
     app.state.text, app.state.files = Queue(limits.WAITING_CHARACTERS), Queue(limits.WAITING_FILES)
     app.add_middleware(BodyLimit, limits.body_bytes)

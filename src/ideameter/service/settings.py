@@ -7,7 +7,10 @@ from dataclasses import dataclass
 from ideameter.core.errors import InputError
 from ideameter.core.storage import PathLike, StoragePath
 from ideameter.core.study import Study, StudySource
+from ideameter.encoders import images
 from ideameter.io.inputs import has_sheet
+from ideameter.io.surveys.kept_columns import asked_names
+from ideameter.pipeline.drawings import ImageModel
 from ideameter.pipeline.models import Models, open_models
 from ideameter.pipeline.online import OnlineScorer
 from ideameter.predictor.model import Predictor, PredictorCard
@@ -33,6 +36,8 @@ class Settings:
     key_hash: str | None
     #: Whether replies may hold text that only one or two students gave.
     quote_rare_answers: bool
+    #: The columns that the study keeps, which a response may have.
+    kept: tuple[str, ...]
 
     def open_models(self) -> Models:
         """Open the models for scoring and reading."""
@@ -43,6 +48,12 @@ class Settings:
         return OnlineScorer(
             self.study, self.norms, self.open_models(), quote_rare_answers=self.quote_rare_answers
         )
+
+    def replica_bytes(self) -> int:
+        """Return about how much memory a scoring replica needs for its models."""
+        scorer = self.scorer()
+        sees_drawings = self.reads_sheets and ImageModel.is_needed(scorer.norms.card, scorer.models)
+        return scorer.encoder.model_bytes + (images.MEMORY if sees_drawings else 0)
 
 
 def make_settings(
@@ -82,7 +93,8 @@ def make_settings(
     if predictor:
         Predictor.load(predictor)
     folder = norms_folder(norms) if norms else None
-    return Settings(loaded, folder, others, predictor, sheets, key_hash, quote_rare_answers)
+    kept = tuple(asked_names(loaded))
+    return Settings(loaded, folder, others, predictor, sheets, key_hash, quote_rare_answers, kept)
 
 
 def key_hash(needed_for: str | None) -> str | None:
