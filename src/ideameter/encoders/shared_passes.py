@@ -1,8 +1,9 @@
 """Letting models that have an encoder in common pass each text of a batch through it only once."""
 
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
-from contextvars import ContextVar
+from contextvars import ContextVar, copy_context
 from typing import Any, TypeVar
 
 T = TypeVar("T")
@@ -19,6 +20,18 @@ def sharing_passes() -> Iterator[None]:
         yield
     finally:
         _RESULTS.reset(token)
+
+
+@contextmanager
+def reading_ahead(read: Callable[[Sequence[str]], object], texts: Sequence[str]) -> Iterator[None]:
+    """Call `read` in a second thread during the block, so that its `read_once` knows the texts afterwards.
+
+    An error there is dropped, since it comes again when the texts are asked for.
+    """
+    with ThreadPoolExecutor(1) as beside:
+        if texts and _RESULTS.get() is not None:
+            beside.submit(copy_context().run, read, texts)
+        yield
 
 
 def read_once(

@@ -30,6 +30,8 @@ from ideameter.scoring.scores import score_students
 NEAREST_EXAMPLES = 3
 #: On a row from paper: the picture that its drawing is cut from.
 PICTURE = "picture"
+#: Misspellings load what corrects them, and rare words the word lists of other languages.
+_WARMING_UP = ("a first warm idea\nanuther one for wurming up", "walrus pelican flamingo")
 
 
 class OnlineScorer:
@@ -81,13 +83,9 @@ class OnlineScorer:
         )
         self.encoder.lexicons.update(stored_lexicons(codebooks.values()))
         rows = [
-            {
-                "student_id": language or "-",
-                "item": item,
-                "language": language,
-                "response": "a first warm idea\nanuther one for wurming up",
-            }
+            {"student_id": language or "-", "item": item, "language": language, "response": response}
             for item, language in self.norms.items or [("item", "")]
+            for response in _WARMING_UP
         ]
         self.score([self.prepare([row]) for row in rows])
 

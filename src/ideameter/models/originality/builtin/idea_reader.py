@@ -11,7 +11,7 @@ from ideameter.core.manifest import EncoderSpec
 from ideameter.core.students import Row
 from ideameter.core.text import normalise
 from ideameter.core.vectors import Vectors, with_vectors
-from ideameter.encoders.shared_passes import read_once
+from ideameter.encoders.shared_passes import read_once, reading_ahead
 from ideameter.encoders.text import open_network, unit_length
 from ideameter.lexicon.correction import Speller
 from ideameter.lexicon.gist import Gists
@@ -28,6 +28,8 @@ if TYPE_CHECKING:
 
 #: The whole text's share of an idea's vector. The rest is its gist's.
 _TEXT_SHARE = 0.1
+#: So few texts are one batch, which leaves the other cores idle while somebody waits.
+_FEW_TEXTS = 4
 
 
 class Encoded(NamedTuple):
@@ -69,7 +71,7 @@ class IdeaReader:
             rows: list[Row] = [{"content": text, "gist": text} for text in texts]
             return with_vectors(pa.Table.from_pylist(rows, READ), self.vectors(texts))
         spelt = [item.spelt(text) for text, item in zip(texts, items, strict=True)]
-        whole = dict(zip(spelt, self.encode(spelt), strict=True))
+        whole = self._encode_by_text(dict(zip(spelt, items, strict=True)))
         rows = []
         for text, item in zip(spelt, items, strict=True):
             odds = whole[text].odds
@@ -78,8 +80,8 @@ class IdeaReader:
                 content, noise = without_filler(text, odds, item.lexicon, item.gists)
             gist = item.gists.of(content)
             rows.append({"content": content, "gist": gist, "noise": noise, "filler": content != text})
-        shortened = sorted({row["content"] for row in rows} - whole.keys())
-        whole.update(zip(shortened, self.encode(shortened), strict=True))
+        asked = {row["content"]: item for row, item in zip(rows, items, strict=True)}
+        whole |= self._encode_by_text({text: asked[text] for text in sorted(asked.keys() - whole.keys())})
         contents = np.array([whole[row["content"]].vector for row in rows], np.float32)
         views = contents.reshape(-1, self.network.width), self.gist_vectors([row["gist"] for row in rows])
         shares = np.sqrt(np.array([_TEXT_SHARE, 1 - _TEXT_SHARE], np.float32))
@@ -101,6 +103,12 @@ class IdeaReader:
     def encode(self, texts: Sequence[str]) -> list[Encoded]:
         """Pass normalised texts through the network."""
         return read_once(("texts", self._identity), self._encode_texts, texts)
+
+    def _encode_by_text(self, items: dict[str, ItemWords]) -> dict[str, Encoded]:
+        """Encode texts, given with their items. The gists of a few pass meanwhile; filler seldom changes them."""
+        gists = [item.gists.of(text) for text, item in items.items()] if len(items) <= _FEW_TEXTS else []
+        with reading_ahead(self.gist_vectors, gists):
+            return dict(zip(items, self.encode(list(items)), strict=True))
 
     def _encode_gists(self, gists: Sequence[str]) -> Vectors:
         return unit_length(self._gist_network.read(self.network.splitter.recased(gists)).means)
