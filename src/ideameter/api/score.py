@@ -6,6 +6,8 @@ from collections.abc import Sequence
 from contextlib import nullcontext
 from functools import partial
 
+import psutil
+
 from ideameter.api.engine import executor_for_change, open_executor
 from ideameter.api.read_sheets import read_sheets
 from ideameter.api.tables import Answers, as_files
@@ -14,10 +16,11 @@ from ideameter.core.storage import PathLike, as_list
 from ideameter.core.study import Study, StudySource
 from ideameter.jobs.executor import Engine
 from ideameter.jobs.folder import JobFolder
+from ideameter.pipeline.encoding import IdeaEncoder
 from ideameter.pipeline.folder import open_run
 from ideameter.pipeline.input_scan import survey
 from ideameter.pipeline.paper import plan_with_scans, require_as_read
-from ideameter.pipeline.plan import make_plan
+from ideameter.pipeline.plan import RunPlan, make_plan
 from ideameter.pipeline.request import Request, make_request
 from ideameter.pipeline.run import Run
 from ideameter.pipeline.runner import Pipeline, Publisher
@@ -32,6 +35,8 @@ log = logging.getLogger(__name__)
 _LOADING_MINUTES = 2
 #: A response's work outside the networks, whose threads use all cores in this process too.
 _SERIAL_SECONDS_PER_RESPONSE = 0.0025
+#: What each trained model adds to that.
+_SERIAL_SECONDS_PER_MODEL = 0.002
 
 
 def score(
@@ -132,7 +137,8 @@ def _finished_run(request: Request, engine: Engine, address: str | None) -> Run:
     return run
 
 
-def _say_how_long(language_model: EncoderSpec, responses: int) -> None:
+def _say_how_long(language_model: EncoderSpec, responses: int) -> float:
+    """Say how long a language model will take, and return its seconds for each idea."""
     from ideameter.models.originality.few_shot.key_ideas import seconds_per_idea
 
     seconds = seconds_per_idea(language_model)
@@ -143,6 +149,17 @@ def _say_how_long(language_model: EncoderSpec, responses: int) -> None:
         f"{math.ceil(_LOADING_MINUTES + seconds * responses / 60):,}",
         f"{responses:,}",
     )
+    return seconds
+
+
+def _serial_seconds(plan: RunPlan, language_model_seconds: float) -> float:
+    """Estimate the work that Ray would spread. That of models counts only where two workers could share it."""
+    trained = sum(model.reads_ideas and not model.reads_drawings for model in plan.models)
+    # A language model counts whole: its threads leave cores idle, and one process uses one GPU.
+    for_models = trained * _SERIAL_SECONDS_PER_MODEL + language_model_seconds
+    has_room = 2 * IdeaEncoder.for_plan(plan, {}).model_bytes < psutil.virtual_memory().available
+    shared = for_models if has_room and plan.shards > 1 else 0
+    return plan.survey.responses * (_SERIAL_SECONDS_PER_RESPONSE + shared)
 
 
 def _run(
@@ -160,8 +177,7 @@ def _run(
     with open_executor(engine, address, serial_seconds=0) if request.unread else nullcontext():
         read = partial(read_sheets, engine=engine)
         plan = plan_with_scans(folder, request, read) if request.unread else make_plan(request)
-        if plan.language_model:
-            _say_how_long(plan.language_model, plan.survey.responses)
-        seconds = plan.survey.responses * _SERIAL_SECONDS_PER_RESPONSE
+        per_idea = _say_how_long(plan.language_model, plan.survey.responses) if plan.language_model else 0
+        seconds = _serial_seconds(plan, per_idea)
         with open_executor(engine, address, serial_seconds=seconds) as executor:
             return Pipeline(folder, plan, executor, publisher).run()

@@ -221,11 +221,11 @@ class EncodeStage:
             partial(read_with_crops, file, plan.folder) if self._needs_crops else file.read_table
             for file in files
         ]
-        if not plan.given_norms:
-            sources.append(self._other_texts)
+        # These are small. Made by a worker, each would take the whole plan there.
+        further = [] if plan.given_norms else [self._other_texts()]
         if plan.ratings:
-            sources.append(partial(self._rated_texts, lexicons))
-        return sources
+            further.append(self._rated_texts(lexicons))
+        return sources + [partial(pa.table, batch) for batch in further]
 
     def store(self, shard: int, encoded: pa.Table, stats: StageStats) -> StageStats:
         """Write a batch under its fixed name, and count a shard's ideas as they now stand."""

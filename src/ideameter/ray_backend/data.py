@@ -21,7 +21,7 @@ def quiet_data() -> Iterator[DataContext]:
         with DataContext.current(context), warnings.catch_warnings():
             # This Ray offers no other way to bound retries, or to mix actors with and without a GPU.
             warnings.filterwarnings("ignore", "`ray_remote_args(_fn)?` is deprecated")
-            # One shard of a run carries its plan, with the built-in weights.
+            # A source may hold its records, as that of the ideas that people rated does.
             warnings.filterwarnings("ignore", "The serialized size of your read function")
             yield context
     finally:
