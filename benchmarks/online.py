@@ -1,6 +1,6 @@
 """The service beside the batch job, an empty Serve route, overload, faults and its own contract. All on loopback.
 
-    IDEAMETER_DATA=... python -m benchmarks.online RUN [--model MODEL] [--students N] [PART ...]
+    IDEAMETER_DATA=... python -m benchmarks.online RUN [--model MODEL] [--students N] [--minutes N] [PART ...]
 
 RUN is a run of the SCTT cohort (`ideameter score sctt/cohort.csv -o RUN`). Each request holds one answer, except
 in `same` and `students`, where it holds one student's. Timed answers get a number appended,
@@ -28,6 +28,10 @@ import ideameter
 from benchmarks.common import whole_command
 
 PARTS = ("same", "latency", "clients", "students", "overload", "faults", "contract")
+#: These are compared with the batch job, which takes minutes.
+BESIDE_BATCH = {"same", "clients", "students"}
+#: For the memory under overload: a word of a process's command line, and the process's name in the output.
+PROCESSES = {"Scorer": "scorers", "Proxy": "proxy", "Meter": "meter"}
 CHECKS = "not_a_server_error,status_code_conformance,content_type_conformance,response_schema_conformance"
 
 
@@ -42,6 +46,15 @@ class Bench:
             .fillna("")
             .rename(columns={"text": "response"})
         )
+        rows = self.answers[self.answers.response != ""].sample(frac=1, random_state=0).to_dict("records")
+        self.fresh = (
+            row | {"response": f"{row['response']} {n}"} for n, row in enumerate(itertools.cycle(rows))
+        )
+        self.capacity, self.minutes = None, arguments.minutes
+        if BESIDE_BATCH.intersection(arguments.parts):
+            self.score_as_batch(scratch)
+
+    def score_as_batch(self, scratch):
         self.answers.to_csv(scratch / "answers.csv", index=False)
         options = ["--norms", self.norms, *(part for model in self.models for part in ("--model", model))]
         # The service runs on Ray, so the batch job that it is compared with does too, however small.
@@ -53,18 +66,13 @@ class Bench:
         print(
             f"Batch, {count:,} answers: {self.batch_rates[0]:.0f} a second; encode stage {self.batch_rates[1]:.0f}"
         )
-        rows = self.answers[self.answers.response != ""].sample(frac=1, random_state=0).to_dict("records")
-        self.fresh = (
-            row | {"response": f"{row['response']} {n}"} for n, row in enumerate(itertools.cycle(rows))
-        )
-        self.capacity = None
 
     async def post(self, rows, route="/v1/score"):
         began = time.perf_counter()
         try:
             async with self.http.post(self.service.url + route, json={"responses": rows}) as reply:
                 return reply.status, await reply.json(), time.perf_counter() - began
-        except aiohttp.ClientError as error:
+        except (aiohttp.ClientError, TimeoutError) as error:
             return type(error).__name__, None, time.perf_counter() - began
 
     async def closed_loop(self, clients, running, rows=None, route="/v1/score"):
@@ -104,10 +112,13 @@ class Bench:
         empty, own = await self.p95("/empty"), await self.p95()
         print(f"One idea: p95 {own:.1f} ms; an empty route {empty:.1f} ms; ratio {own / empty:.2f}")
 
-    async def clients(self, seconds=20):
+    async def find_capacity(self, seconds=20):
         began = time.perf_counter()
         results = await self.closed_loop(32, lambda: time.perf_counter() < began + seconds)
         self.capacity = sum(status == 200 for status, *_ in results) / (time.perf_counter() - began)
+
+    async def clients(self):
+        await self.find_capacity()
         shares = [f"{self.capacity / rate:.0%}" for rate in self.batch_rates]
         print(
             f"32 clients: {self.capacity:.0f} answers a second; "
@@ -129,10 +140,19 @@ class Bench:
         rate = sum(answers) / (time.perf_counter() - began)
         print(f"32 clients, a student each: {rate:.0f} answers a second; {rate / self.batch_rates[0]:.0%}")
 
-    async def overload(self, seconds=600):
+    async def overload(self):
         if not self.capacity:
-            await self.clients()
+            await self.find_capacity()
         before, statuses, memory, tasks = await self.p95(count=100), Counter(), [], set()
+        seconds = 60 * self.minutes
+
+        def note_memory():
+            sizes = service_memory()
+            parts = ", ".join(f"{name} {size:.3f}" for name, size in sorted(sizes.items()))
+            print(
+                f"Minute {len(memory)}: {sizes.total():.3f} GB (RSS): {parts}; {dict(statuses)}", flush=True
+            )
+            memory.append(sizes.total())
 
         async def once():
             statuses[(await self.post([next(self.fresh)]))[0]] += 1
@@ -145,12 +165,13 @@ class Bench:
                 task.add_done_callback(tasks.discard)
                 sent += 1
             if now >= 60 * len(memory):
-                memory.append(service_memory())
+                note_memory()
             await asyncio.sleep(0.005)
+        note_memory()
         await asyncio.gather(*tasks)
         print(
             f"Overload: {sent / seconds / self.capacity:.1f} times capacity, {dict(statuses)}; "
-            f"memory each minute (RSS, GB) {', '.join(f'{size:.2f}' for size in [*memory, service_memory()])}; "
+            f"memory after the first minute {memory[1]:.2f} GB, after the last {memory[-1]:.2f} GB; "
             f"p95 before {before:.1f} ms, after {await self.p95(count=100):.1f} ms"
         )
 
@@ -230,11 +251,14 @@ def agrees(reply, right):
 
 
 def service_memory():
-    total = 0
+    """In GB, by kind of process."""
+    sizes = Counter()
     for process in psutil.Process().children(recursive=True):
         with suppress(psutil.Error):
-            total += process.memory_info().rss
-    return total / 1e9
+            command = "".join(process.cmdline()[:1])
+            name = next((name for word, name in PROCESSES.items() if word in command), "rest of Ray")
+            sizes[name] += process.memory_info().rss / 1e9
+    return sizes
 
 
 def add_empty_route():
@@ -254,7 +278,8 @@ def main():
     parser.add_argument("parts", nargs="*", default=PARTS, help=", ".join(PARTS))
     parser.add_argument("--model", action="append", default=[])
     parser.add_argument("--students", type=int)
-    arguments = parser.parse_args()
+    parser.add_argument("--minutes", type=int, default=10, help="of overload")
+    arguments = parser.parse_intermixed_args()
     with tempfile.TemporaryDirectory() as scratch:
         bench = Bench(arguments, Path(scratch))
         with ideameter.serving(norms=bench.norms, models=bench.models, sheets=False, port=0) as service:
