@@ -47,11 +47,10 @@ def _run(workspace: TheWorkspace, run: str = "") -> OpenRun:
 TheRun = Annotated[OpenRun, Depends(_run)]
 
 
-def send_file(file: StoragePath | Path, name: str | None = None) -> Response:
-    """Return a file as a download, under its own name or the given one."""
-    name = name or file.name
-    media_type = mimetypes.guess_type(name)[0] or "application/octet-stream"
-    return _streamed(file, media_type, attachment(name))
+def send_file(file: StoragePath | Path) -> Response:
+    """Return a file as a download."""
+    media_type = mimetypes.guess_type(file.name)[0] or "application/octet-stream"
+    return _streamed(file, media_type, attachment(file.name))
 
 
 def send_report(file: StoragePath | Path) -> Response:

@@ -9,8 +9,9 @@ from ideameter.io.cells import listed
 from ideameter.io.excel_writer import Sheet, write_workbook
 from ideameter.pipeline.run import Run
 from ideameter.review.decisions import Decision, ReviewOutcome
-from ideameter.review.log import COPY, LOG, as_log, read_log
-from ideameter.review.rating_log import RATINGS_LOG, as_ratings_log, read_entries
+from ideameter.review.json_lines import as_log
+from ideameter.review.log import COPY, LOG, read_log
+from ideameter.review.rating_log import RATINGS_LOG, read_entries
 from ideameter.review.stages import unmerged_codebook
 from ideameter.scoring.codebook.codebook import ADDED_IN_REVIEW
 from ideameter.scoring.codebook.table import HEADER, codebook_rows
@@ -57,7 +58,7 @@ def carry_over(earlier: Run, run: Run) -> None:
         for name in (COPY, LOG):
             (run.folder / name).write_bytes(as_log(decisions))
     if ratings != own_ratings:
-        (run.folder / RATINGS_LOG).write_bytes(as_ratings_log(ratings))
+        (run.folder / RATINGS_LOG).write_bytes(as_log(ratings))
 
 
 def _lacking_concepts(earlier: Run, run: Run, decisions: Sequence[Decision]) -> Iterator[str]:
@@ -65,6 +66,8 @@ def _lacking_concepts(earlier: Run, run: Run, decisions: Sequence[Decision]) -> 
     for key, changes in ReviewOutcome(decisions).concepts.items():
         before, now = (unmerged_codebook(own.folder, key) for own in (earlier, run))
         for concept in before.concepts.values() if before else ():
-            is_needed = concept.id in changes.named and not concept.id.startswith((ADDED_IN_REVIEW, DRAWING_GROUP))
+            is_needed = concept.id in changes.named and not concept.id.startswith(
+                (ADDED_IN_REVIEW, DRAWING_GROUP)
+            )
             if is_needed and not (now and concept.id in now.concepts):
                 yield concept.name

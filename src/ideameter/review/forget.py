@@ -31,17 +31,10 @@ from ideameter.pipeline.run import Run
 from ideameter.pipeline.stages import OTHER_TEXTS
 from ideameter.review.decisions import SPLIT_OFF, Decision
 from ideameter.review.forget_pages import PageRedaction
-from ideameter.review.log import COPY, LOG, as_log, read_log
+from ideameter.review.json_lines import as_log
+from ideameter.review.log import COPY, LOG, read_log
 from ideameter.review.named_student import Named
-from ideameter.review.rating_log import (
-    LEARNING,
-    RATINGS_LOG,
-    ROUND_MODEL,
-    ROUND_TABLE,
-    Entry,
-    as_ratings_log,
-    read_entries,
-)
+from ideameter.review.rating_log import LEARNING, RATINGS_LOG, ROUND_MODEL, ROUND_TABLE, Entry, read_entries
 from ideameter.review.redact_codebook import CodebookRedactor
 from ideameter.review.stages import REDACTED, unmerged_codebook
 from ideameter.review.transaction import Draft
@@ -112,7 +105,7 @@ class Forgetting:
                 (draft.files / name).write_bytes(as_log(log))
         ratings = read_entries(run.folder)
         if (kept := list(filterfalse(self._is_theirs, ratings))) != ratings:
-            (draft.files / RATINGS_LOG).write_bytes(as_ratings_log(kept))
+            (draft.files / RATINGS_LOG).write_bytes(as_log(kept))
         learned = [name for name in file_names(run.folder) if name.startswith(f"{LEARNING}/")]
         if run.manifest.norms.fitted_here:
             self._redact_codebooks()

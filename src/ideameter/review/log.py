@@ -3,35 +3,24 @@
 Nothing can make people's decisions again, so each line also goes to a copy, which mends a log that is lost or cut.
 """
 
-import json
 import logging
 import os
-from collections.abc import Iterable
 from pathlib import Path
 
 from ideameter.core.errors import InputError
 from ideameter.core.manifest import ReviewRecord
 from ideameter.core.storage import StoragePath
 from ideameter.review.decisions import Decision, standing
+from ideameter.review.json_lines import as_line, as_log, parse_log
 
 REVIEW = "review"
 LOG, COPY = f"{REVIEW}/decisions.jsonl", f"{REVIEW}/decisions.copy.jsonl"
-_VERSION = 1
 _logger = logging.getLogger(__name__)
 
 
 def read_log(run: StoragePath) -> list[Decision]:
     """Return a run's decisions. A last line that a crash cut short was never confirmed, and is passed over."""
-    file, decisions = run / LOG, []
-    for number, line in enumerate(_whole_lines(run).split(b"\n")[:-1], 1):
-        try:
-            if number > 1:
-                decisions.append(Decision.model_validate_json(line))
-            elif json.loads(line)["format_version"] > _VERSION:
-                raise InputError(f"{file}: a newer ideameter wrote this. Upgrade ideameter to open it.")
-        except (ValueError, KeyError, TypeError):
-            raise InputError(f"{file}, line {number}: the log is damaged. Restore it from a copy.") from None
-    return decisions
+    return parse_log(_whole_lines(run), Decision, run / LOG, "the log is damaged. Restore it from a copy.")
 
 
 def applied_decisions(run: StoragePath, record: ReviewRecord) -> list[Decision]:
@@ -65,7 +54,7 @@ def mend(run: StoragePath) -> None:
 
 def append(run: StoragePath, *decisions: Decision) -> None:
     """Add decisions to the log and its copy. They are stored for good when this returns."""
-    content = (_whole_lines(run) or as_log([])) + b"".join(map(_line, decisions))
+    content = (_whole_lines(run) or as_log([])) + b"".join(map(as_line, decisions))
     if run.is_local:
         _append_on_disk(run, content)
         return
@@ -94,11 +83,6 @@ def _append_on_disk(run: StoragePath, content: bytes) -> None:
         ) from error
 
 
-def as_log(decisions: Iterable[Decision]) -> bytes:
-    """Return the content of a log that holds these decisions."""
-    return json.dumps({"format_version": _VERSION}).encode() + b"\n" + b"".join(map(_line, decisions))
-
-
 def _whole_lines(run: StoragePath) -> bytes:
     """Return the log's lines, or the copy's where the log is only the start of those."""
     log, copy = _content(run / LOG), _content(run / COPY)
@@ -111,7 +95,3 @@ def _without_last_part(content: bytes) -> bytes:
 
 def _content(file: StoragePath) -> bytes:
     return file.read_bytes() if file.exists() else b""
-
-
-def _line(decision: Decision) -> bytes:
-    return decision.model_dump_json(exclude_none=True).encode() + b"\n"

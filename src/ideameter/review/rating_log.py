@@ -1,21 +1,20 @@
 """`RUN/review/ratings.jsonl`: a line for each rating that was given on the app's page, only ever appended."""
 
-import json
 import os
-from collections.abc import Collection, Iterable
+from collections.abc import Collection
 from pathlib import Path
 
 from pydantic import BaseModel
 
 from ideameter.core.errors import InputError
 from ideameter.core.storage import StoragePath
+from ideameter.review.json_lines import as_line, as_log, parse_log
 
 RATINGS_LOG = "review/ratings.jsonl"
 #: The tables and models that are made from the log. They hold students' words, and can be made again.
 LEARNING = "review/learning"
 #: In the folder of each round of learning: the table that its model is trained on, and that model.
 ROUND_TABLE, ROUND_MODEL = "train.csv", "model"
-_VERSION = 1
 
 
 class RatedIdea(BaseModel, frozen=True):
@@ -45,18 +44,9 @@ class Entry(BaseModel, frozen=True):
 
 def read_entries(run: StoragePath) -> list[Entry]:
     """Return a run's entries. A last line that a crash cut short was never confirmed, and is passed over."""
-    file, entries = run / RATINGS_LOG, []
-    for number, line in enumerate(file.read_bytes().split(b"\n")[:-1] if file.exists() else [], 1):
-        try:
-            if number > 1:
-                entries.append(Entry.model_validate_json(line))
-            elif json.loads(line)["format_version"] > _VERSION:
-                raise InputError(f"{file}: a newer ideameter wrote this. Upgrade ideameter to open it.")
-        except (ValueError, KeyError, TypeError):
-            raise InputError(
-                f"{file}, line {number}: the ratings are damaged. Restore them from a copy, or delete that line."
-            ) from None
-    return entries
+    file = run / RATINGS_LOG
+    if_damaged = "the ratings are damaged. Restore them from a copy, or delete that line."
+    return parse_log(file.read_bytes(), Entry, file, if_damaged) if file.exists() else []
 
 
 def append_entry(run: StoragePath, entry: Entry) -> None:
@@ -67,7 +57,7 @@ def append_entry(run: StoragePath, entry: Entry) -> None:
         with path.open("a+b") as file:
             file.seek(0)
             whole = file.truncate(file.read().rfind(b"\n") + 1)
-            file.write(_line(entry) if whole else as_ratings_log([entry]))
+            file.write(as_line(entry) if whole else as_log([entry]))
             file.flush()
             os.fsync(file.fileno())
     except OSError as error:
@@ -77,16 +67,7 @@ def append_entry(run: StoragePath, entry: Entry) -> None:
         ) from error
 
 
-def as_ratings_log(entries: Iterable[Entry]) -> bytes:
-    """Return the content of a log that holds these entries."""
-    return json.dumps({"format_version": _VERSION}).encode() + b"\n" + b"".join(map(_line, entries))
-
-
 def standing_entries(entries: Collection[Entry]) -> list[Entry]:
     """Return the ratings and skips that were not taken back."""
     taken = {entry.takes_back for entry in entries}
     return [entry for entry in entries if entry.takes_back is None and entry.number not in taken]
-
-
-def _line(entry: Entry) -> bytes:
-    return entry.model_dump_json(exclude_none=True).encode() + b"\n"

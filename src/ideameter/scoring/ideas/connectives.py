@@ -22,11 +22,11 @@ def length(text: str) -> float:
     return len(_WORD.findall(text)) - len(_UNSPACED.findall(text)) / 2
 
 
-def _any_of(spaced: str, unspaced: str = "", before: str = "", after: str = "") -> re.Pattern[str]:
+def _any_of(spaced: str, unspaced: str = "", after: str = "") -> re.Pattern[str]:
     """A pattern for any of the phrases, which are separated by spaces and joined within by underscores."""
     whole = "|".join(spaced.split()).replace("_", " ")
     choices = [rf"\b(?:{whole})(?![\w-])", *unspaced.split()]
-    return re.compile(f"{before}(?:{'|'.join(choices)}){after}", re.IGNORECASE)
+    return re.compile(f"(?:{'|'.join(choices)}){after}", re.IGNORECASE)
 
 
 #: Opens a clause that needs the next one.
