@@ -19,12 +19,12 @@ from ideameter.core.text import normalise
 from ideameter.jobs.lock import locked
 from ideameter.models.kinds import originality
 from ideameter.pipeline.given_ratings import GivenRatings
-from ideameter.training.kind import TrainingJob
 from ideameter.ratings.reading.files import read_dimensions
 from ideameter.review.carry_over import carry_over
 from ideameter.review.checks import ConflictError
 from ideameter.review.decisions import Choice
 from ideameter.review.rating_log import LEARNING, RATINGS_LOG, read_entries
+from ideameter.training.kind import TrainingJob
 
 ORIGINALITY = "originality"
 
@@ -156,7 +156,7 @@ def test_no_training_outlasts_forget(app, small_run, monkeypatch):
     learning, student = Learning(app.workspace, name, run), run.table("ideas")["student_id"][0].as_py()
     rate(desk := learning.desk, "Ada", 50)
     folder = run.folder / write_round(desk.pool, desk.standing(), scores_of(desk.standing()), 50).place
-    with locked(folder / "model"), pytest.raises(InputError, match="being trained.*nobody was forgotten"):
+    with locked(folder / "model"), pytest.raises(InputError, match=r"being trained.*nobody was forgotten"):
         ideameter.forget(run.folder, student)
 
     def forget_while_reading(*_):

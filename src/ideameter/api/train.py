@@ -290,7 +290,9 @@ def _train(
             return folder.finished
         # `forget` deletes the tables of the app's models, and stays away only once this folder is claimed.
         if isinstance(inputs, TrainingFiles) and not StoragePath.of(inputs.train).exists():
-            raise InputError(f"{inputs.train}: this was deleted while it was read, so no model is trained on it.")
+            raise InputError(
+                f"{inputs.train}: this was deleted while it was read, so no model is trained on it."
+            )
         # An interrupted fit may have got as far as files that this one does not write.
         for name in layout.outputs:
             (path / name).delete()

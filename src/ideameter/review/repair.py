@@ -71,7 +71,9 @@ def repair(
         list[str](),
     )
     if any(damage.needs_input for damage in found):
-        manifest = _from_input(replace(request, folder=folder.work / REPAIR), score_anew, decisions, found, draft)
+        manifest = _from_input(
+            replace(request, folder=folder.work / REPAIR), score_anew, decisions, found, draft
+        )
         obsolete = [name for name in run.manifest.files if _is_superseded(name, manifest)]
     elif any(damage.part is Part.SCORES for damage in found):
         manifest, obsolete = Update(draft, encoded_shards(run), decisions, _model_folders(request)).write()

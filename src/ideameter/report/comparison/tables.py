@@ -81,7 +81,12 @@ def _means(analysis: Analysis) -> Iterator[Row]:
             sample = analysis.sample(score, waves)
             for group in groups:
                 for wave in waves:
-                    row: Row = {"score": score.column, "unit": score.unit, "group": group, "wave": wave or None}
+                    row: Row = {
+                        "score": score.column,
+                        "unit": score.unit,
+                        "group": group,
+                        "wave": wave or None,
+                    }
                     row |= {"people": " and ".join(waves) or None, "note": sample.why_hidden(group)}
                     if not row["note"]:
                         scores = sample.scores(group, wave)
