@@ -1,8 +1,11 @@
-"""Simulated ratings, made without the code under test."""
+"""Simulated ratings, made without the code under test, and short ways to hand them to it."""
 
 import csv
 
 import numpy as np
+
+from ideameter.ratings.reading.files import read_dimensions
+from ideameter.ratings.sparse import Ratings
 
 
 def simulate(ideas, raters, per_idea=None, severities=0.5, seed=0):
@@ -25,3 +28,16 @@ def write_rows(file, rows):
 def read_rows(file):
     with file.open(newline="", encoding="utf-8-sig") as stream:
         return list(csv.DictReader(stream))
+
+
+def ratings_of(matrix, raters=None):
+    """From a matrix of the shape (ideas, raters), with NaN where there is no rating."""
+    values = np.asarray(matrix, float)
+    idea, rater = np.nonzero(~np.isnan(values))
+    names = raters or [f"rater{number + 1}" for number in range(values.shape[1])]
+    return Ratings(idea, rater, values[idea, rater], names, len(values))
+
+
+def read_originality(places, study=None, **options):
+    """As `read_rated`, with the options of `ratings fit`."""
+    return read_dimensions(places, study, ["originality"], **options)["originality"]

@@ -12,8 +12,7 @@ from ideameter import InputError, Study, fit_ratings
 from ideameter.pipeline.given_ratings import GivenRatings
 from ideameter.ratings.irt import model as irt
 from ideameter.ratings.reading.files import read_dimensions, read_rated
-from ideameter.ratings.sparse import Ratings
-from tests.ratings.simulated import simulate
+from tests.ratings.simulated import ratings_of, simulate
 
 RATERS = ["anna", "ben", "chen"]
 TEXTS = [f"a shelf for {count} plants" for count in range(120)]
@@ -155,7 +154,7 @@ def test_a_fit_has_each_dimension_under_its_name(tmp_path):
     ]
     assert scores.response.tolist() == TEXTS and scores.n_ratings.tolist() == [0] + [3] * 119
     assert scores.score.corr(pd.Series(TRUTH["originality"])) > 0.8
-    alone = Ratings.from_matrix(MATRICES["usefulness"])
+    alone = ratings_of(MATRICES["usefulness"])
     assert scores.usefulness.tolist() == pytest.approx(irt.fit_best(alone).score(alone)[0], abs=1e-4)
     summary = json.loads((folder / "fit.json").read_text())
     assert (summary["n_ideas"], summary["dimensions"]["usefulness"]["n_ideas"]) == (119, 120)
@@ -181,7 +180,7 @@ def test_each_team_is_fitted_on_its_own_items_scale(tmp_path):
     truth, frame = teams(["lake", "rope"])
     fit = fit_ratings(saved(frame, tmp_path), tmp_path / "fit", irt="grm")
     for rows, columns in ((slice(300), slice(3)), (slice(300, 600), slice(3, 5))):
-        alone = Ratings.from_matrix(frame.iloc[rows, columns])
+        alone = ratings_of(frame.iloc[rows, columns])
         assert fit.score[rows] == pytest.approx(irt.fit(alone, "grm").score(alone)[0], abs=1e-4)
         assert abs(fit.score[rows].mean()) < 0.02
     assert np.corrcoef(fit.score, truth)[0, 1] > np.corrcoef(fit.ratings.means(), truth)[0, 1] + 0.03

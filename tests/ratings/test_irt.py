@@ -14,14 +14,13 @@ from ideameter.ratings.irt.curves import CURVES
 from ideameter.ratings.irt.diagnostics import rater_table
 from ideameter.ratings.irt.likelihood import MAX_SLOPE
 from ideameter.ratings.reading.files import read_rated
-from ideameter.ratings.sparse import Ratings
-from tests.ratings.simulated import simulate
+from tests.ratings.simulated import ratings_of, simulate
 
 KINDS = pytest.mark.parametrize("kind", list(CURVES))
 
 
 def notes(matrix):
-    ratings = Ratings.from_matrix(matrix)
+    ratings = ratings_of(matrix)
     return [note or "" for note in rater_table(irt.fit_best(ratings), ratings)["note"].to_pylist()]
 
 
@@ -39,14 +38,14 @@ def test_estimates_match_mirt(data, name):
     for rater, own in model.parameters.items():
         assert [own.a1, *own.d] == pytest.approx(reference[rater], abs=0.02)
     if pattern := reference.get("eap_pattern_1_2_3_4"):
-        score, se = model.score(Ratings.from_matrix([[1, 2, 3, 4]], ["Comfort", "Work", "Future", "Benefit"]))
+        score, se = model.score(ratings_of([[1, 2, 3, 4]], ["Comfort", "Work", "Future", "Benefit"]))
         assert (score[0], se[0]) == pytest.approx((pattern["theta"], pattern["se"]), abs=0.002)
 
 
 @KINDS
 def test_likelihood_and_scores_match_the_formulae(kind):
     _, matrix = simulate(300, 4, per_idea=3)
-    ratings = Ratings.from_matrix(matrix)
+    ratings = ratings_of(matrix)
     model = irt.fit(ratings, kind)
     theta = np.linspace(-6, 6, 601)
     joint = np.tile(norm.pdf(theta) * 0.02, (300, 1))
@@ -84,27 +83,27 @@ def test_gradient_is_the_likelihoods_slope(kind, seed):
 @pytest.mark.parametrize(("ideas", "raters"), [(3000, 12), (600, 90)])
 def test_scores_beat_the_raw_mean_and_errors_are_honest(ideas, raters):
     truth, matrix = simulate(ideas, raters, per_idea=3)
-    ratings = Ratings.from_matrix(matrix)
+    ratings = ratings_of(matrix)
     score, se = irt.fit_best(ratings).score(ratings)
     assert np.corrcoef(score, truth)[0, 1] > np.corrcoef(ratings.means(), truth)[0, 1]
     assert 0.85 < np.mean(np.abs(score - truth) < 1.645 * se) < 0.94
 
 
 def test_a_stored_model_scores_other_ideas_by_raters_names():
-    ratings = Ratings.from_matrix(matrix := simulate(300, 3)[1])
+    ratings = ratings_of(matrix := simulate(300, 3)[1])
     model = irt.RaterModel.model_validate_json(irt.fit_best(ratings).model_dump_json())
     other = np.column_stack([matrix[[5, 2], ::-1], [1, 5]])
-    named = Ratings.from_matrix(other, ["rater3", "rater2", "rater1", "newcomer"])
+    named = ratings_of(other, ["rater3", "rater2", "rater1", "newcomer"])
     assert model.score(named)[0] == pytest.approx(model.score(ratings)[0][[5, 2]])
     assert model.score(ratings.take([5, 2, 5]))[0] == pytest.approx(model.score(ratings)[0][[5, 2, 5]])
-    assert np.isnan(model.score(Ratings.from_matrix([[3]], ["newcomer"]))).all()
+    assert np.isnan(model.score(ratings_of([[3]], ["newcomer"]))).all()
 
 
 def test_a_disconnected_design_names_its_groups():
     matrix = simulate(200, 4)[1]
     matrix[:100, :2] = matrix[100:, 2:] = np.nan
     with pytest.raises(InputError, match=r"disconnected.*\(rater1, rater2\); \(rater3, rater4\)"):
-        irt.fit_best(Ratings.from_matrix(matrix))
+        irt.fit_best(ratings_of(matrix))
 
 
 @pytest.mark.parametrize(
@@ -112,13 +111,13 @@ def test_a_disconnected_design_names_its_groups():
 )
 def test_ratings_that_say_nothing_are_refused(matrix, cause):
     with pytest.raises(InputError, match=cause):
-        irt.fit_best(Ratings.from_matrix(matrix))
+        irt.fit_best(ratings_of(matrix))
 
 
 @KINDS
 def test_a_constant_rater_changes_no_score(kind):
     matrix = simulate(300, 3)[1]
-    plain, padded = Ratings.from_matrix(matrix), Ratings.from_matrix(np.c_[matrix, np.full(300, 3)])
+    plain, padded = ratings_of(matrix), ratings_of(np.c_[matrix, np.full(300, 3)])
     assert irt.fit(padded, kind).score(padded)[0] == pytest.approx(irt.fit(plain, kind).score(plain)[0])
     assert notes(np.c_[matrix, np.full(300, 3)])[3].startswith("constant")
 
@@ -126,9 +125,9 @@ def test_a_constant_rater_changes_no_score(kind):
 @KINDS
 def test_a_reversed_rater_counts_in_reverse(kind):
     matrix = simulate(400, 4)[1]
-    plain = Ratings.from_matrix(matrix)
+    plain = ratings_of(matrix)
     matrix[:, 0] = 6 - matrix[:, 0]
-    turned = Ratings.from_matrix(matrix)
+    turned = ratings_of(matrix)
     assert irt.fit(turned, kind).score(turned)[0] == pytest.approx(
         irt.fit(plain, kind).score(plain)[0], abs=1e-3
     )
@@ -140,7 +139,7 @@ def test_a_reversed_rater_counts_in_reverse(kind):
 def test_an_unused_category_has_no_parameter(kind, columns):
     truth, matrix = simulate(400, 4)
     matrix[:, columns][matrix[:, columns] == 3] = 2
-    model = irt.fit(ratings := Ratings.from_matrix(matrix), kind)
+    model = irt.fit(ratings := ratings_of(matrix), kind)
     assert model.converged
     assert (model.parameters["rater1"].categories, len(model.parameters["rater1"].d)) == ([1, 2, 4, 5], 3)
     assert np.corrcoef(model.score(ratings)[0], truth)[0, 1] > 0.8
@@ -149,7 +148,7 @@ def test_an_unused_category_has_no_parameter(kind, columns):
 @KINDS
 def test_perfect_agreement_keeps_the_order(kind):
     matrix = simulate(300, 1)[1][:, [0, 0, 0]]
-    model = irt.fit(ratings := Ratings.from_matrix(matrix), kind)
+    model = irt.fit(ratings := ratings_of(matrix), kind)
     score, se = model.score(ratings)
     assert model.parameters["rater1"].a1 == pytest.approx(MAX_SLOPE)
     assert (np.diff(score[np.argsort(matrix[:, 0])]) >= 0).all()
@@ -158,8 +157,8 @@ def test_perfect_agreement_keeps_the_order(kind):
 
 def test_two_raters_share_a_slope_and_three_do_not():
     matrix = simulate(300, 3)[1]
-    assert irt.fit_best(Ratings.from_matrix(matrix[:, :2])).tied == ["rater1", "rater2"]
-    assert not irt.fit_best(Ratings.from_matrix(matrix)).tied
+    assert irt.fit_best(ratings_of(matrix[:, :2])).tied == ["rater1", "rater2"]
+    assert not irt.fit_best(ratings_of(matrix)).tied
 
 
 @KINDS
@@ -167,27 +166,27 @@ def test_two_raters_share_a_slope_and_three_do_not():
 def test_noise_never_looks_reliable(kind, raters):
     for seed in range(12):
         matrix = np.random.default_rng(seed).integers(1, 6, (300, raters))
-        assert irt.fit(Ratings.from_matrix(matrix), kind).reliability < 0.5
+        assert irt.fit(ratings_of(matrix), kind).reliability < 0.5
 
 
 def test_a_rater_with_three_ratings_stays_near_the_others():
     matrix = simulate(300, 4)[1]
     matrix[3:, 3] = np.nan
-    assert 0.8 < irt.fit(Ratings.from_matrix(matrix), "grm").parameters["rater4"].a1 < 3
+    assert 0.8 < irt.fit(ratings_of(matrix), "grm").parameters["rater4"].a1 < 3
 
 
 @KINDS
 @pytest.mark.parametrize("stretch", [0.5, 20])
 def test_the_scales_unit_changes_no_score(kind, stretch):
     matrix = simulate(300, 3)[1]
-    plain, other = Ratings.from_matrix(matrix), Ratings.from_matrix(matrix * stretch)
+    plain, other = ratings_of(matrix), ratings_of(matrix * stretch)
     assert irt.fit(other, kind).score(other)[0] == pytest.approx(irt.fit(plain, kind).score(plain)[0])
 
 
 def test_a_slider_is_rounded():
     random = np.random.default_rng(0)
     truth = random.normal(size=300)
-    ratings = Ratings.from_matrix(50 + 12 * truth[:, None] + random.normal(0, 8, (300, 3)))
+    ratings = ratings_of(50 + 12 * truth[:, None] + random.normal(0, 8, (300, 3)))
     assert np.corrcoef(irt.fit_best(ratings).score(ratings)[0], truth)[0, 1] > 0.9
 
 
@@ -198,7 +197,7 @@ def test_diagnostics_find_the_strict_the_random_and_the_erratic():
     matrix[:, 1] = random.integers(1, 6, 2000)
     matrix[:, 2] = np.clip(np.round(2.8 + 1.3 * truth), 1, 5)
     matrix[:80, 2] = 6 - matrix[:80, 2]
-    ratings = Ratings.from_matrix(matrix)
+    ratings = ratings_of(matrix)
     rows = rater_table(irt.fit_best(ratings), ratings).to_pylist()
     assert max(rows, key=lambda row: row["severity"]) is rows[0]
     assert rows[1]["note"].startswith("weak")
@@ -213,7 +212,7 @@ def test_diagnostics_find_the_strict_the_random_and_the_erratic():
     )
 )
 def test_any_small_matrix_gets_finite_scores_or_a_message(matrix):
-    ratings = Ratings.from_matrix(matrix)
+    ratings = ratings_of(matrix)
     try:
         model = irt.fit_best(ratings)
     except InputError:

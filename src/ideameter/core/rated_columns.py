@@ -38,14 +38,14 @@ class RatedColumns(NamedTuple):
 @cache
 def rated_columns(dimension: str) -> RatedColumns:
     """Return the names of a dimension's columns."""
-    own = "" if dimension == ORIGINALITY else f"_{dimension}"
-    scale = RATED + own
+    suffix = "" if dimension == ORIGINALITY else f"_{dimension}"
+    scale = RATED + suffix
     return RatedColumns(
         scale=scale,
         drawing_scale=f"{scale} of drawings",
         rating=f"{RATED}_{dimension}",
-        trained_on=f"trained_on{own}",
-        human=f"human_rating{own}",
+        trained_on=f"trained_on{suffix}",
+        human=f"human_rating{suffix}",
         **{
             part: f"{scale}_{part}"
             for part in ("low", "high", "note", "source", "mean", "top2", "z", "percentile")

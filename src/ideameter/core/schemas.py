@@ -12,8 +12,6 @@ from ideameter.core.rated_columns import rated_columns
 STUDENT_KEY = ("school", "wave", "student_id")
 #: What names a person in all waves, unless the study says that ids are given afresh in each.
 PERSON_KEY = ("school", "student_id")
-#: Columns that a file may add. Background data serves reports and never enters a score.
-OPTIONAL_COLUMNS = ("prompt", "school", "wave", "form", "language", "grade", "gender")
 STATUSES = ("ok", "blank", "duplicate", "invalid", "unreadable")
 #: The statuses of pages that need a person.
 PAGE_FAULTS = ("missing", "failed", "unknown", "doubled")
@@ -289,27 +287,27 @@ def kept_column(name: str) -> pa.Field:
 
 def dimension_columns(output: str, name: str) -> list[pa.Field]:
     """Return the columns that a rated dimension other than originality adds to an output."""
-    own = rated_columns(name)
-    note = _column(own.note, _TEXT, f"Why the ratings of {name} need care, or why {own.z} is empty.")
+    names = rated_columns(name)
+    note = _column(names.note, _TEXT, f"Why the ratings of {name} need care, or why {names.z} is empty.")
     return {
         "ideas": [
             _column(
-                own.rating, _REAL, f"How people would rate the idea's {name}, on the scale of your ratings."
+                names.rating, _REAL, f"How people would rate the idea's {name}, on the scale of your ratings."
             ),
-            _column(own.low, _REAL, f"The lower end of the 90% interval of {own.rating}."),
-            _column(own.high, _REAL, f"The upper end of the 90% interval of {own.rating}."),
-            _column(own.note, _TEXT, f"Why {own.rating} needs care or is empty."),
-            _column(own.source, _TEXT, f"Where {own.rating} comes from: model or human."),
+            _column(names.low, _REAL, f"The lower end of the 90% interval of {names.rating}."),
+            _column(names.high, _REAL, f"The upper end of the 90% interval of {names.rating}."),
+            _column(names.note, _TEXT, f"Why {names.rating} needs care or is empty."),
+            _column(names.source, _TEXT, f"Where {names.rating} comes from: model or human."),
         ],
         "item_scores": [
-            _column(own.mean, _REAL, f"The mean rated {name} of the ideas that count."),
-            _column(own.z, _REAL, f"{own.mean}, standardised within item and form."),
+            _column(names.mean, _REAL, f"The mean rated {name} of the ideas that count."),
+            _column(names.z, _REAL, f"{names.mean}, standardised within item and form."),
             note,
         ],
         "student_scores": [
-            _column(own.z, _REAL, f"Rated {name}: the mean over items of {own.mean}, standardised."),
-            _column(own.percentile, _REAL, f"The mid-rank of {own.z} in the norms, from 0 to 100."),
-            _column(own.mean, _REAL, f"The mean of {own.mean} over the student's items."),
+            _column(names.z, _REAL, f"Rated {name}: the mean over items of {names.mean}, standardised."),
+            _column(names.percentile, _REAL, f"The mid-rank of {names.z} in the norms, from 0 to 100."),
+            _column(names.mean, _REAL, f"The mean of {names.mean} over the student's items."),
             note,
         ],
     }[output]

@@ -14,8 +14,8 @@ from ideameter.io.grid import open_grid, tidy
 from ideameter.io.item_summary import MAX_ITEMS, ItemSummaries, note_items
 from ideameter.io.kept_summary import KeptSummary, missing_column
 from ideameter.io.response_file import ResponseFile, Tally
+from ideameter.io.surveys.ambiguity import two_spellings
 from ideameter.io.surveys.exports import name_key
-from ideameter.io.surveys.rows import two_spellings
 from ideameter.io.surveys.study_drafts import MOST_PROBLEMS, InputProblem, refusal
 
 
@@ -99,12 +99,12 @@ def _require_school_in_each_wave(files: Sequence[tuple[ResponseFile, Tally]]) ->
     # Scans are read later than the tables, so `_unmatched_keys` speaks of them.
     typed = [(file, tally) for file, tally in files if not tally.on_paper]
     having = [(file, tally) for file, tally in typed if _stated(tally, "school")]
-    for lacking, own in typed:
-        if _stated(own, "school") or not (waves := _stated(own, "wave")):
+    for lacking, schoolless in typed:
+        if _stated(schoolless, "school") or not (waves := _stated(schoolless, "wave")):
             continue
         for file, tally in having:
             is_other_wave = _stated(tally, "wave") and not _stated(tally, "wave") & waves
-            if is_other_wave and 2 * len(own.first_ids & tally.first_ids) > len(own.first_ids):
+            if is_other_wave and 2 * len(schoolless.first_ids & tally.first_ids) > len(schoolless.first_ids):
                 school, *others = {name for _, each in having for name in _stated(each, "school")}
                 problem = InputProblem(
                     f"{lacking.source} has the ids of {file.source} in another wave, but no school, so each "

@@ -124,7 +124,7 @@ class ColumnReader:
 
 
 class StudentKeys:
-    """This gathers a file's students, to find the faults that `RowReader` finds by remembering each one."""
+    """This gathers a file's students, to find the faults that `AmbiguityCheck` finds by remembering each one."""
 
     def __init__(self) -> None:
         self._tables = [schemas.RESPONSES.empty_table().select(schemas.STUDENT_KEY)]

@@ -15,7 +15,8 @@ from ideameter.core.study import Study
 from ideameter.core.tables import distinct
 from ideameter.io.cells import listed, shown
 from ideameter.io.disk_dict import DiskDict
-from ideameter.io.surveys.kept_columns import are_names, asked_names, is_private
+from ideameter.io.surveys.kept_columns import asked_names
+from ideameter.io.surveys.kept_values import are_names_or_answers, is_private
 
 MAX_KEPT_VALUE = 1000
 #: A column is judged by the values of so many people. Each single value is looked at all the same.
@@ -70,7 +71,7 @@ class KeptSummary:
         return {
             name: _left_out(name, _PERSONAL.format(sign="names, or students' own words", name=shown(name)))
             for name, values in self._values.items()
-            if name not in self._asked and are_names(list(values.values()))
+            if name not in self._asked and are_names_or_answers(list(values.values()))
         } | self._faults
 
     def notes(self) -> Iterator[Note]:

@@ -172,7 +172,9 @@ class ResponseFile:
         tally.first_ids, tally.notes = doubts.student_ids, notes
         labels = [*self.layout.labels.items(), *(("item", item) for item in self.layout.items)]
         labels += [("wave", wave) for wave in self.layout.waves]
-        tally.spellings = reader.spellings | {(role, normalise(label)): (label, 1) for role, label in labels}
+        tally.spellings = reader.ambiguity.spellings | {
+            (role, normalise(label)): (label, 1) for role, label in labels
+        }
 
     def _missing_codes(self, marked: Counter[str], rows: dict[str, int], tally: Tally) -> list[InputProblem]:
         """Read as answers, R's NA or a -99 in a wide file would score 0 on items that were never given."""

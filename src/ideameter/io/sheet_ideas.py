@@ -13,7 +13,7 @@ from ideameter.core.students import Row
 from ideameter.io.cells import DateCell, shown
 from ideameter.io.csv_writer import unguarded
 from ideameter.io.grid import Grid, tidy
-from ideameter.io.numbers import parse_number
+from ideameter.io.numbers import number_or_none
 
 #: The reasons of rows that have no label to show that they are names. Only the review shows their ink.
 HELD = LIKELY_NAME, POSSIBLE_NAME = "a name, by its words and its place", "it may be a name"
@@ -67,7 +67,7 @@ class SheetCells:
         }
         for _, cells in grid.rows() if "as_read" in columns else ():
             for role, label in self._as_read(cells).items():
-                self._labels[role][_number(label)].add(label)
+                self._labels[role][number_or_none(label)].add(label)
 
     def restored(self, cells: list[str]) -> list[str]:
         """Return the cells without their guards against a spreadsheet, and without what it did to their labels."""
@@ -79,10 +79,10 @@ class SheetCells:
         )
         for role, column in self._roles.items():
             label = tidy(cells[column])
-            alike = self._labels[role].get(_number(label), set())
+            alike = self._labels[role].get(number_or_none(label), set())
             if role in first_read and _is_altered(first_read[role], cells[column], known=label in alike):
                 cells[column] = first_read[role]
-            elif len(alike) == 1 and _number(label) is not None:
+            elif len(alike) == 1 and number_or_none(label) is not None:
                 # A row that a person added, or gave to another student.
                 (cells[column],) = alike
         return cells
@@ -118,7 +118,7 @@ class SheetCells:
         }
 
     def _page(self, number: int, cell: str) -> int | None:
-        page = _number(cell)
+        page = number_or_none(cell)
         if cell and not (page is not None and page.is_integer() and 0 < page < 2**31):
             self._refuse(
                 number, self._columns["page"], "holds no page number. Restore it, or clear the cell."
@@ -140,7 +140,7 @@ class SheetCells:
 
 def _is_altered(label: str, cell: str, *, known: bool) -> bool:
     """Tell whether a spreadsheet made the cell of the label. A `known` cell holds another row's label."""
-    before, after = _number(label), _number(cell)
+    before, after = number_or_none(label), number_or_none(cell)
     if before is not None and after is not None:
         return before == after or (not known and math.isclose(before, after, rel_tol=_rounding(label, cell)))
     as_date = isinstance(cell, DateCell) or _SHOWN_AS_DATE.fullmatch(cell)
@@ -154,13 +154,7 @@ def _rounding(label: str, cell: str) -> float:
     return 5e-3 if "E+" in cell.upper() else 1e-14 if len(label) > 15 else 0
 
 
-def _number(cell: str) -> float | None:
-    with suppress(ValueError):
-        return parse_number(cell)
-    return None
-
-
 def _share(cell: str) -> float | None:
     """A German Excel reads 0.934 as 934. No score depends on it, so it is dropped and the row kept."""
-    share = _number(cell)
+    share = number_or_none(cell)
     return share if share is not None and 0 <= share <= 1 else None

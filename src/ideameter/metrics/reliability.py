@@ -66,7 +66,7 @@ class Moments:
 
 
 def correlation(first: Moments, second: Moments, of_sum: Moments) -> float | None:
-    """Return return Pearson's r from two variables and their sum, or None where either does not vary."""
+    """Return Pearson's r from two variables and their sum, or None where either does not vary."""
     if min(first.variance, second.variance) < _NO_VARIANCE:
         return None
     covariance = (of_sum.variance - first.variance - second.variance) / 2

@@ -22,14 +22,6 @@ class Ratings:
     raters: list[str]
     n_ideas: int
 
-    @classmethod
-    def from_matrix(cls, matrix: ArrayLike, raters: list[str] | None = None) -> "Ratings":
-        """Read a matrix of the shape (ideas, raters), with NaN where there is no rating."""
-        values = np.asarray(matrix, float)
-        idea, rater = np.nonzero(~np.isnan(values))
-        names = raters or [f"rater{number + 1}" for number in range(values.shape[1])]
-        return cls(idea, rater, values[idea, rater], names, len(values))
-
     def take(self, idea_indices: ArrayLike) -> "Ratings":
         """Return the ratings of these ideas, which are numbered anew from 0 in the order given."""
         wanted = np.asarray(idea_indices, np.int64)

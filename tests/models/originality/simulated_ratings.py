@@ -7,7 +7,7 @@ from ideameter.models.originality.evaluation.evaluation import Evaluation
 from ideameter.models.originality.evaluation.scale_linking import Reference, human_scores
 from ideameter.ratings.irt.model import fit_best
 from ideameter.ratings.reading.files import IDEAS, RatedIdeas
-from ideameter.ratings.sparse import Ratings
+from tests.ratings.simulated import ratings_of
 
 #: The share of the true scores' variance that `signal` explains.
 EXPLAINED = 0.8
@@ -33,7 +33,7 @@ class Sample:
         columns = self.columns | columns
         size = len(self.truth)
         ideas = pa.table([pa.array(columns.get(f.name, [None] * size), f.type) for f in IDEAS], schema=IDEAS)
-        return RatedIdeas(ideas, None if matrix is None else Ratings.from_matrix(matrix, raters))
+        return RatedIdeas(ideas, None if matrix is None else ratings_of(matrix, raters))
 
 
 def reference_of(ideas, rater_model=None):
@@ -49,7 +49,7 @@ def trained_on_scores():
 def trained_on_ratings():
     """A reference, and the slope of the best prediction on its IRT scale."""
     training = Sample(1000, seed=0)
-    ratings = Ratings.from_matrix(training.matrix)
+    ratings = ratings_of(training.matrix)
     model = fit_best(ratings)
     scores = model.score(ratings)[0]
     ideas = training.rated(score=scores).ideas.append_column("mean_rating", pa.array(ratings.means()))

@@ -6,7 +6,6 @@ from pydantic import Field, FiniteFloat, PositiveInt, model_validator
 
 from ideameter.core.settings.section import Section
 
-ModelName = Literal["random_forest", "mlp", "xgboost", "lightgbm"]
 Share = Annotated[float, Field(gt=0, le=1)]
 Sizes = Annotated[list[Annotated[int, Field(ge=1, le=10_000)]], Field(min_length=1)]
 Depths = Annotated[list[Annotated[int, Field(ge=1, le=64)]], Field(min_length=1)]

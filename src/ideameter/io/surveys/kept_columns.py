@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping
 
 from ideameter.core import schemas
 from ideameter.core.errors import InputError
@@ -13,9 +13,7 @@ from ideameter.io.grid import Grid, tidy
 from ideameter.io.missing import EXCEL_ERRORS, is_missing
 from ideameter.io.surveys.columns import require_single
 from ideameter.io.surveys.exports import code_and_text, name_key
-from ideameter.io.surveys.kept_names import DESIGN_WORD, KEPT_NAMES, usual_name
-from ideameter.io.surveys.personal_columns import is_address, is_full_name
-from ideameter.io.surveys.sample import is_wordy
+from ideameter.io.surveys.kept_names import KEPT_NAMES, usual_name
 from ideameter.io.surveys.wave_names import WaveName
 
 #: By output name and then by wave, the column with its values. The wave None stands for all.
@@ -23,17 +21,11 @@ KeptColumns = dict[str, dict[str | None, int]]
 
 #: The outputs have these anyway.
 _LABELS = frozenset(("student_id", "school", "wave", "form", "language", "grade", "gender"))
-_DATE = re.compile(r"\b\d\d?[-/.]\d\d?[-/.]\d{2,4}\b|\b\d{4}[-/.年]\d\d?[-/.月]\d")
-_PHONE = re.compile(r"\+\d[\d ()/-]{7,}|0\d{2,4}[ /-][\d -]{6,}|1[3-9]\d{9}")
-#: A year of birth, or a date as a spreadsheet's number.
-_NO_AGE = re.compile(r"(?<![\d.,])\d{4}")
 _MISSING_CODE = re.compile(r"-(9{2,}|88|77|66)")
 _FULL_WIDTH = re.compile("[０-９Ａ-Ｚａ-ｚ]+")
 #: pandas writes 12 as 12.0 in a column with gaps.
 _WHOLE_NUMBER = re.compile(r"^(-?\d+)\.0+$")
-_SENTENCE = re.compile(r"(\S+\s+){3}\S|[一-鿿]{8}")
-_TEACHER = re.compile(r"(mr|mrs|ms|miss|dr|herr|frau)\.? \w.*|\w{1,3}老[师師]", re.IGNORECASE)
-_FEWEST_TO_JUDGE, _MOST_REMEMBERED = 6, 10_000
+_MOST_REMEMBERED = 10_000
 
 
 def asked_names(study: Study) -> list[str]:
@@ -104,23 +96,6 @@ def _headings(grid: Grid, column: int) -> Iterator[str]:
     """Yield what a column is called: by its question, its code in a survey tool, and last by its heading."""
     heading = grid.header[column]
     yield from filter(None, (grid.labels[column], *code_and_text(heading)[::-1], heading))
-
-
-def is_private(name: str, value: str) -> bool:
-    """Tell whether a value under a usual name is a date, an address or a telephone number."""
-    is_date = _DATE.search(value) or (usual_name(name) == "age" and _NO_AGE.search(value))
-    return bool(is_date or _PHONE.fullmatch(value) or is_address(value))
-
-
-def are_names(values: Sequence[str]) -> bool:
-    """Tell whether values, one for each person, are people's names or own words, and not those of groups."""
-    others = {value for value in values if not DESIGN_WORD.search(value)}
-    if any(map(_TEACHER.fullmatch, values)) or 2 * sum(map(is_full_name, others)) > len(values):
-        return True
-    words = {value for value in others if not re.search(r"\d", value)}
-    # A sentence that only its writer gave is an answer, even with a number or the word "class" in it.
-    words |= set(filter(_SENTENCE.search, values))
-    return len(values) >= _FEWEST_TO_JUDGE and len(words) > 0.75 * len(values) and is_wordy(words)
 
 
 class KeptCells:

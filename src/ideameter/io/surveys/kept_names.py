@@ -1,7 +1,6 @@
-"""This module lists the usual names of the columns that are kept unasked, and of the groups in them."""
+"""This module lists the usual names of the columns that are kept unasked."""
 
 import re
-from collections.abc import Sequence
 
 from ideameter.io.surveys.exports import name_key
 
@@ -26,10 +25,6 @@ KEPT_NAMES = {
 }
 #: A researcher gives these out, and a person has one for the whole study. Any other column describes students.
 ASSIGNED = ("condition", "group")
-DESIGN_WORD = re.compile(
-    r"control|treat|experiment|intervention|placebo|wait|group|class|condition|kontroll|gruppe|klasse|[组組班]",
-    re.IGNORECASE,
-)
 
 
 def usual_name(heading: str) -> str | None:
@@ -41,9 +36,3 @@ def usual_name(heading: str) -> str | None:
 def is_assigned(heading: str) -> bool:
     """Tell whether a column holds the conditions or groups that a researcher gave out."""
     return usual_name(heading) in ASSIGNED
-
-
-def are_groups(heading: str, cells: Sequence[str]) -> bool:
-    """Tell whether a column such as `condition_1` holds the names of groups, and so is no item."""
-    are_few = len(set(cells)) <= min(7, len(cells) / 2)
-    return bool(usual_name(heading)) and (are_few or all(map(DESIGN_WORD.search, cells)))

@@ -18,7 +18,7 @@ from ideameter.io.surveys.exports import (
     name_key,
 )
 from ideameter.io.surveys.headers import asks_for_id, numbered
-from ideameter.io.surveys.kept_names import are_groups
+from ideameter.io.surveys.kept_values import are_surely_groups
 from ideameter.io.surveys.personal_columns import asks_personal, looks_personal
 
 PERSONAL = "seems to hold personal details"
@@ -219,7 +219,7 @@ def _objection(
         return "holds no words"
     if _mostly(_CHOICE, cells) or grid.table.coded.issuperset(columns) or re.fullmatch(r"QID\d+", import_id):
         return "holds fixed choices"
-    if are_groups(name, cells):
+    if are_surely_groups(name, cells):
         return "holds the names of groups"
     is_other_box = header == name and header.endswith("_TEXT") and numbered(header.removesuffix("_TEXT"))
     if _ADDITION.search(header) or is_other_box or (import_id and "QID" not in import_id):

@@ -2,28 +2,25 @@
 
 import re
 import unicodedata
-from functools import cached_property
 from typing import NoReturn
 
 from ideameter.core import schemas
-from ideameter.core.students import Row, student_key, student_name
+from ideameter.core.students import Row
 from ideameter.core.study import Study
 from ideameter.core.text import normalise
 from ideameter.io.cells import MAX_ANSWER, BrokenCell, DateCell, shown
-from ideameter.io.disk_dict import DiskDict
 from ideameter.io.grid import Grid
 from ideameter.io.missing import EXCEL_ERRORS, MISSING_WORDS, is_missing
 from ideameter.io.origin import made_up
 from ideameter.io.sheet_ideas import SheetCells
-from ideameter.io.surveys.columns import clean_label, ignored_columns, study_prompt
+from ideameter.io.surveys.ambiguity import AmbiguityCheck
+from ideameter.io.surveys.columns import clean_label, study_prompt
 from ideameter.io.surveys.exports import LEFT_EMPTY, NOT_SHOWN, name_key
 from ideameter.io.surveys.filters import reason_to_drop
-from ideameter.io.surveys.headers import WITNESSES, stem
+from ideameter.io.surveys.headers import stem
 from ideameter.io.surveys.kept_columns import KeptCells
 from ideameter.io.surveys.layout import TableLayout
 from ideameter.io.surveys.nested import OPENINGS, answers_to, unpacked
-from ideameter.io.surveys.sample import RowSample
-from ideameter.io.surveys.sittings import repeated_rows_settings, sitting_remedy, sitting_settings
 from ideameter.io.surveys.study_drafts import InputProblem, Settings
 from ideameter.io.surveys.titles import without_suffix
 
@@ -34,17 +31,8 @@ _NOT_AVAILABLE = frozenset(word for word in MISSING_WORDS if len(word) > 1)
 _RESTORE = "Restore it from the original export, with the column formatted as text."
 
 
-def two_spellings(role: str, label: str, place: str, first: str, first_place: str) -> InputProblem:
-    """Return the problem of one label that is typed in two ways."""
-    return InputProblem(
-        f"{place}: the {role} '{shown(label)}' differs from '{shown(first)}' in {first_place} only in how it "
-        "is typed. Spell them alike if they are the same, and rename one if not.",
-        kind=("spelling", role, role == "student_id" or label),
-    )
-
-
 class RowReader:
-    """This reads one file's rows in order. It remembers students and labels, to notice ambiguous ones."""
+    """This reads one file's rows in order."""
 
     def __init__(self, grid: Grid, layout: TableLayout, study: Study) -> None:
         self._grid, self._layout = grid, layout
@@ -75,15 +63,8 @@ class RowReader:
         self._keyed_items = {name_key(name): name for name in self._items}
         self._labels: dict[str, dict[str, str]] = {role: {} for role in layout.roles}
         self._prompts: dict[tuple[str, str | None], str | None] = {}
-        self.spellings: dict[tuple[str, ...], tuple[str, int]] = {}
-        self._students, self._id_spellings, self._witnessed = DiskDict(), DiskDict(), DiskDict()
-        self._key_rows, self._id_pairs = DiskDict(), DiskDict()
-        passed_over = {*layout.roles.values(), *self._answer_columns, *ignored_columns(grid, study)}
-        self._witnesses = [
-            i for i, key in enumerate(map(name_key, grid.header)) if key in WITNESSES and i not in passed_over
-        ]
+        self.ambiguity = AmbiguityCheck(grid, layout, study, self._answer_columns)
         self.kept = KeptCells(grid, layout.kept, self.missing)
-        self._key_roles = [role for role in ("school", "wave") if role in layout.roles]
         self._made_up = made_up(grid.header) if "origin" in map(name_key, grid.header) else None
         self._sheet = SheetCells(grid, layout.sheet, layout.roles, self._refuse) if layout.sheet else None
 
@@ -91,7 +72,9 @@ class RowReader:
     def has_simple_rows(self) -> bool:
         """Tell whether each row has an id and one answer, and no further column decides what becomes of it."""
         layout = self._layout
-        further = layout.filters or layout.rival_ids or self._witnesses or self._made_up or self._sheet
+        further = (
+            layout.filters or layout.rival_ids or self.ambiguity.witnesses or self._made_up or self._sheet
+        )
         is_long = len(layout.answers) == 1 and not layout.items and not layout.keyed
         return is_long and "student_id" in layout.roles and not layout.student_per and not further
 
@@ -157,9 +140,9 @@ class RowReader:
             return f"no {role} and no answer"
         if not texts and all(cells[column].strip() in self._not_shown for column in columns):
             return "the item was not shown"
-        self._note_student(row, cells)
-        if self._witnesses:
-            self._require_one_sitting(row, cells)
+        self.ambiguity.note_student(row, cells)
+        if self.ambiguity.witnesses:
+            self.ambiguity.require_one_sitting(row, cells)
         if row["item"] in self._items:
             stated = self._prompt(row["item"], row["language"])
             row["prompt"] = stated or row["prompt"]
@@ -180,7 +163,7 @@ class RowReader:
             return "no answer to any item"
         if not row["student_id"]:
             self._refuse_empty("student_id", row["source_row"])
-        self._note_student(row, cells)
+        self.ambiguity.note_student(row, cells)
         return [
             row | {"item": item, "prompt": self._prompt(item, row["language"]), "response": text}
             for item, texts in boxes.items()
@@ -193,10 +176,15 @@ class RowReader:
         for wave, items in self._layout.waves.items():
             filled = (cells[column] for columns in items.values() for column in columns)
             if any(cell.strip() not in self.missing or self._is_left_empty(cell) for cell in filled):
-                own = row | {"wave": wave, "kept": self.kept.read(cells, wave)}
+                sitting = row | {"wave": wave, "kept": self.kept.read(cells, wave)}
                 for role, column in self._layout.wave_roles.get(wave, {}).items():
-                    own[role] = self._label(role, row["source_row"], column, cells[column]) or own[role]
-                read = self._long(own, cells, items[""]) if "" in items else self._wide(own, cells, items)
+                    if label := self._label(role, row["source_row"], column, cells[column]):
+                        sitting[role] = label
+                read = (
+                    self._long(sitting, cells, items[""])
+                    if "" in items
+                    else self._wide(sitting, cells, items)
+                )
                 responses += [] if isinstance(read, str) else read
         return responses or "no answer to any item"
 
@@ -216,24 +204,12 @@ class RowReader:
             return responses if responses and row["student_id"] else "no answer to any item"
         if not row["student_id"]:
             self._refuse_empty("student_id", number)
-        first = self._note_student(row, cells)
+        first = self.ambiguity.note_student(row, cells)
         if self._layout.spans_rows:
-            self._require_one_sitting(row | {"item": responses[0]["item"]}, cells)
+            self.ambiguity.require_one_sitting(row | {"item": responses[0]["item"]}, cells)
         elif first != number:
-            raise InputProblem(
-                f"{self._grid.source}, row {number}: {shown(student_name(row), 120)} also has answers in row "
-                f"{first}. If these are two students or sittings, give each an id, or add or name a column that "
-                "tells them apart (columns.school, columns.wave); if all rows are one student's answers, set "
-                "reading.students_span_rows: true in a study file.",
-                self._repeated_rows_settings,
-                kind="repeated id",
-            )
+            raise self.ambiguity.repeated_id(row, first)
         return responses
-
-    @cached_property
-    def _repeated_rows_settings(self) -> Settings:
-        layout, sample = self._layout, RowSample.head(self._grid, self._layout.filters)
-        return repeated_rows_settings(sample, layout.unread, sample.students(layout.roles), [*layout.roles])
 
     def _is_left_empty(self, cell: str) -> bool:
         return bool(cell) and any(box.strip() in self._left_empty for box in cell.split("┋"))
@@ -291,9 +267,9 @@ class RowReader:
         if role == "item" or (role == "prompt" and "item" not in self._layout.roles):
             label = label if label in self._items else self._study_names.get(normalise(label), label)
             if label not in self._items:
-                self._require_one_spelling(("item",), label, number)
+                self.ambiguity.require_one_spelling(("item",), label, number)
         elif role in ("school", "wave", "form"):
-            self._require_one_spelling((role,), label, number)
+            self.ambiguity.require_one_spelling((role,), label, number)
         return str(label)
 
     def _is_no_label(self, role: str, label: str) -> bool:
@@ -308,64 +284,6 @@ class RowReader:
         if (item, language) not in self._prompts:
             self._prompts[item, language] = study_prompt(self._items.get(item), language)
         return self._prompts[item, language]
-
-    def _note_student(self, row: Row, cells: list[str]) -> int:
-        """Remember a student, and return their first row."""
-        key, number = student_key(row), row["source_row"]
-        first = self._students.setdefault(key, number)
-        if first == number and row["student_id"].lower() != row["student_id"].upper():
-            self._require_one_spelling(("student_id", *key[:2]), row["student_id"], number)
-        if first == number and self._key_roles:
-            self._require_whole_key(row)
-        for rival in self._layout.rival_ids:
-            student, other = row["student_id"], cells[rival].strip()
-            for side, (known, partner) in enumerate([(student, other), (other, student)]):
-                before, where = self._id_pairs.setdefault((rival, side, *key[:2], known), (partner, number))
-                if other and before and before != partner:
-                    names = [self._grid.header[i] for i in (self._layout.roles["student_id"], rival)]
-                    raise InputProblem(
-                        f"{self._grid.source}, row {number}: the columns {shown(names[0])} and {shown(names[1])} "
-                        f"could each name the student, and disagree on whether row {where} is the same one. "
-                        "Name the right column in a study file (columns.student_id), or rename it student_id.",
-                        {"columns": {"student_id": names[side]}},
-                        kind="rival ids",
-                    )
-        return int(first)
-
-    def _require_whole_key(self, row: Row) -> None:
-        """Refuse a school or wave that stands on only some of a student's rows, which would make two of one."""
-        for role in self._key_roles:
-            filled = bool(row[role])
-            self._key_rows.setdefault((role, row["student_id"], filled), row["source_row"])
-            if other := self._key_rows.get((role, row["student_id"], not filled)):
-                given, empty = (row["source_row"], other) if filled else (other, row["source_row"])
-                raise InputProblem(
-                    f"{self._grid.source}, row {empty}: the {role} is empty, but row {given} gives one for the "
-                    f"id {shown(row['student_id'])}. Fill in the {role} on every row.",
-                    kind=("partly empty", role),
-                )
-
-    def _require_one_sitting(self, row: Row, cells: list[str]) -> None:
-        for column in self._witnesses:
-            if value := normalise(cells[column]):
-                # Only hashes are held, since these may be names.
-                response = hash((column, student_key(row), row["item"]))
-                before, where = self._witnessed.setdefault(response, (hash(value), row["source_row"]))
-                if before != hash(value):
-                    name = self._grid.header[column]
-                    raise InputProblem(
-                        f"{self._grid.source}, row {row['source_row']}: {shown(student_name(row), 120)} also "
-                        f"answers {shown(row['item'])} in row {where}, with another value in the column "
-                        f"{shown(name)}. {sitting_remedy(name)}",
-                        sitting_settings(name, [*self._layout.roles]),
-                        kind=("sitting", column),
-                    )
-
-    def _require_one_spelling(self, scope: tuple[str, ...], label: str, number: int) -> None:
-        known = self._id_spellings if scope[0] == "student_id" else self.spellings
-        first, where = known.setdefault((*scope, normalise(label)), (label, number))
-        if first != label:
-            raise two_spellings(scope[0], label, f"{self._grid.source}, row {number}", first, f"row {where}")
 
     def _require_value(self, number: int, column: int, cell: str) -> None:
         if isinstance(cell, BrokenCell) or cell in EXCEL_ERRORS:

@@ -5,10 +5,10 @@ import re
 from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass, field
 from itertools import groupby, islice
-from statistics import fmean
 
 from ideameter.io.grid import Grid
 from ideameter.io.missing import is_missing
+from ideameter.io.numbers import MEASURED, is_wordy
 from ideameter.io.surveys.filters import Filter, reason_to_drop
 from ideameter.io.surveys.headers import describes_background, names_student
 from ideameter.io.surveys.personal_columns import asks_personal, looks_personal
@@ -16,8 +16,6 @@ from ideameter.io.surveys.personal_columns import asks_personal, looks_personal
 #: A sample holds no more, however wide its rows are.
 MOST_CELLS = 200_000
 _HEAD_ROWS, _MOST_SCANNED = 2000, 50_000
-_MEASURED = re.compile(r"-?\d+[.,]\d+|\d{1,4}[-/.]\d\d?[-/.]\d{1,4}\b.*|\d\d?:\d\d.*")
-_WORD = re.compile(r"[^\W\d_]{2}|[\u4e00-\u9fff]")
 
 
 @dataclass(frozen=True)
@@ -106,7 +104,7 @@ class RowSample:
             distinct, pairs = set(values), list(zip(items, values, strict=True))
             if len(self.filled(column)) < 0.9 * len(values) or not 2 <= len(distinct) <= len(values) / 1.5:
                 continue
-            if len(set(pairs)) == len(set(items)) or any(map(_MEASURED.fullmatch, distinct)):
+            if len(set(pairs)) == len(set(items)) or any(map(MEASURED.fullmatch, distinct)):
                 continue
             is_named = names_student(name)
             is_grouped = len(distinct) > 2 and (
@@ -129,8 +127,3 @@ def in_blocks(values: Sequence[Hashable]) -> bool:
 def mostly_repeat(values: Sequence[Hashable]) -> bool:
     """Tell whether these are the students of a file with several rows for each."""
     return len(set(values)) < 0.75 * len(values)
-
-
-def is_wordy(cells: Iterable[str]) -> bool:
-    """Tell whether most cells hold words, and not numbers or dates."""
-    return fmean([bool(_WORD.search(cell)) and not _MEASURED.fullmatch(cell) for cell in cells] or [0]) > 0.5

@@ -82,7 +82,7 @@ def find_parallel_tests(
             numbers[student].add(value)
         # The minutes that an answer took follow neither the item, nor are they all there for each student.
         follows_item = _split_share(list(zip(items, values, strict=True))) == 0
-        complete = sum(len(own) == len(set(values)) for own in numbers.values()) / len(numbers)
+        complete = sum(len(given) == len(set(values)) for given in numbers.values()) / len(numbers)
         is_whole = _split_share(list(zip(zip(students, items, strict=True), values, strict=True))) == 0
         if is_whole and (complete > 0 if follows_item else complete >= _NEARLY_ALL):
             return column

@@ -83,9 +83,9 @@ class WaveColumns:
             )
         return {
             wave: {
-                item: own
+                item: in_wave
                 for item, columns in items.items()
-                if (own := tuple(column for column in columns if self.names[column].wave == wave))
+                if (in_wave := tuple(column for column in columns if self.names[column].wave == wave))
             }
             for wave in waves
         }

@@ -21,9 +21,7 @@ log = logging.getLogger(__name__)
 
 
 class Bar(NamedTuple):
-    """What a speed-up has to achieve on the validation ideas."""
-
-    """Says how well a speed-up must keep the model's accuracy."""
+    """Says how well a speed-up must keep the model's accuracy on the validation ideas."""
 
     #: The most validation r that may be lost.
     loss: float

@@ -54,9 +54,11 @@ def plain_encoders(
 
 
 def _scales_of(network: int, smoothing_scales: Arrays) -> Arrays:
-    own = f"{network}/"
+    prefix = f"{network}/"
     return {
-        name.removeprefix(own): scales for name, scales in smoothing_scales.items() if name.startswith(own)
+        name.removeprefix(prefix): scales
+        for name, scales in smoothing_scales.items()
+        if name.startswith(prefix)
     }
 
 

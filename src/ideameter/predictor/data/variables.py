@@ -13,7 +13,7 @@ from ideameter.core.errors import InputError
 from ideameter.core.text import normalise
 from ideameter.io.cells import listed, shown
 from ideameter.io.missing import MISSING_WORDS
-from ideameter.io.numbers import parse_number
+from ideameter.io.numbers import number_or_none, parse_number
 from ideameter.predictor.data.questionnaire import Questionnaire
 
 Kind = Literal["rating", "number", "category"]
@@ -156,10 +156,8 @@ def distinct(cells: pa.Array) -> tuple[pa.Array, np.ndarray]:
 
 def category_key(text: str) -> str:
     """Return a form that is the same for `Female` and `female`, and for `4` and `4.0`."""
-    with suppress(ValueError):
-        if (number := parse_number(text)) is not None:
-            return f"{number:.15g}"
-    return normalise(text)
+    number = number_or_none(text)
+    return normalise(text) if number is None else f"{number:.15g}"
 
 
 def _parse(cells: pa.Array, labels: dict[str, float], missing: list[str]) -> Parsed:

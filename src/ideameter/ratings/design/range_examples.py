@@ -79,8 +79,8 @@ def best_candidates(examples: Iterable[Example], pool: pa.Table) -> list[Example
             continue
         item = names[name]
         if not example.language or {example.language, None} & languages[item]:
-            own = example.model_copy(update={"item": item, "code": idea_code(item, example.text)})
-            found[item, example.dimension].append(own)
+            coded = example.model_copy(update={"item": item, "code": idea_code(item, example.text)})
+            found[item, example.dimension].append(coded)
     planned, kept = set(pool["idea_code"].to_pylist()), []
     for candidates in found.values():
         basis = min((example.basis for example in candidates), key=_BASES.index)

@@ -123,11 +123,11 @@ def _has_pictures(ideas: Sequence[Row]) -> bool:
 
 
 def _paragraphs(guidance: RaterInstructions, *, has_pictures: bool) -> list[str]:
-    is_one, own = len(guidance.dimensions) == 1, guidance.instructions
+    is_one, users_text = len(guidance.dimensions) == 1, guidance.instructions
     meanings = [guidance.labelled(named.label, named.description) for named in guidance.dimensions.values()]
     rules, for_pictures = guidance.words["rules"], guidance.words["picture_rules"] if has_pictures else []
-    if own is not None:
-        return [*own, *(() if is_one and not guidance.is_described else meanings), *for_pictures[-1:]]
+    if users_text is not None:
+        return [*users_text, *(() if is_one and not guidance.is_described else meanings), *for_pictures[-1:]]
     # The last rule allows sorting, which could part the pictures from their rows.
     rules = [*rules[:-1], *for_pictures] if has_pictures else rules
     task = guidance.words["task_one" if is_one else "task_several"]
@@ -158,14 +158,16 @@ def _examples(ideas: Sequence[Row], guidance: RaterInstructions) -> Iterator[Lin
     if chosen:
         yield from [("", words["examples"], "title"), ("", words["range_note"], "text"), None]
     for item, prompt in prompts.items():
-        if not (own := [example for example in chosen if example.item == item]):
+        if not (of_item := [example for example in chosen if example.item == item]):
             continue
         yield (
             "",
             guidance.labelled(item, prompt or "") if item and item != prompt else prompt or "",
             "heading",
         )
-        for (dimension, basis), examples in groupby(own, lambda example: (example.dimension, example.basis)):
+        for (dimension, basis), examples in groupby(
+            of_item, lambda example: (example.dimension, example.basis)
+        ):
             placed = words["bases"][basis]
             yield "", guidance.labelled(guidance.dimensions[dimension].label, placed["name"]), "quiet"
             for example in examples:

@@ -3,7 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Sequence
-from functools import cached_property, lru_cache
+from functools import cached_property
 from itertools import islice
 
 import numpy as np
@@ -13,7 +13,7 @@ from ideameter.core.study import Study
 from ideameter.io.cells import listed
 from ideameter.io.grid import Grid
 from ideameter.io.missing import is_missing
-from ideameter.io.numbers import parse_number
+from ideameter.io.numbers import number_or_none
 from ideameter.io.surveys.personal_columns import asks_personal, looks_personal
 from ideameter.ratings.reading.derived_columns import is_coarse
 from ideameter.ratings.reading.rater_names import is_no_rater, is_remark
@@ -45,7 +45,7 @@ class ColumnContents:
 
     def numbers(self, column: int) -> Floats | None:
         """Return a column's numbers, or None where it is mostly text."""
-        values = np.array([_number(cell) for cell in self.filled(column)], float)
+        values = np.array([number_or_none(cell) for cell in self.filled(column)], float)
         return None if 2 * np.isnan(values).sum() > len(values) else values[np.isfinite(values)]
 
     def could_be_ratings(self, columns: Sequence[int]) -> list[int]:
@@ -118,14 +118,6 @@ class ColumnContents:
             if len(pairs) > 1.1 * len({row[idea_id] for row in self._rows}):
                 return 0
         return len(set(texts))
-
-
-@lru_cache(4096)
-def _number(cell: str) -> float | None:
-    try:
-        return parse_number(cell)
-    except ValueError:
-        return None
 
 
 def _is_count(values: Floats) -> bool:

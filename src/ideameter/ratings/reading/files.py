@@ -47,23 +47,10 @@ class RatedIdeas:
 
 
 def read_rated(
-    places: Sequence[PathLike],
-    study: StudySource = None,
-    *,
-    dimension: str = ORIGINALITY,
-    scale: RatingScale | None = None,
-    off_scale: OffScale = "auto",
-    rater_columns: Sequence[str] = (),
-    plans: Sequence[PathLike] = (),
+    places: Sequence[PathLike], study: StudySource = None, *, dimension: str = ORIGINALITY
 ) -> RatedIdeas:
-    """Read one dimension from files, or folders of them. Files that name no dimension are taken to hold it.
-
-    `plans` hold the keys of sheets that have left their plan's folder. Cells off the scale are named in any case.
-    `auto` treats them as missing while they are rare enough to be typos, `skip` always does, and `stop` never.
-    """
-    return read_dimensions(
-        places, study, [dimension], scale=scale, off_scale=off_scale, rater_columns=rater_columns, plans=plans
-    )[dimension]
+    """Read one dimension from files, or folders of them. Files that name no dimension are taken to hold it."""
+    return read_dimensions(places, study, [dimension])[dimension]
 
 
 def read_dimensions(
@@ -79,6 +66,8 @@ def read_dimensions(
 ) -> dict[str, RatedIdeas]:
     """Read these dimensions, or else all, with originality first. All have the same ideas.
 
+    `plans` hold the keys of sheets that have left their plan's folder. Cells off the scale are named in any case.
+    `auto` treats them as missing while they are rare enough to be typos, `skip` always does, and `stop` never.
     With `file_a_rater`, columns that are named after dimensions in several files hold ratings, and not scores.
     """
     settings, collector = Study.load(study), Collector()
@@ -92,20 +81,20 @@ def read_dimensions(
 
     qualities, found = Qualities([*settings.dimensions, *dimensions]), {}
     for name in sorted(collector.dimensions, key=lambda name: name != ORIGINALITY):
-        cells, own = collector.dimensions[name].cells, _unfinished(collector.dimensions[name])
+        cells, its_notes = collector.dimensions[name].cells, _unfinished(collector.dimensions[name])
         outside: list[Cell] = []
         try:
             if fault := collector.dimensions[name].fault:
                 raise fault
             # A plan's raters are people, and so are those whom the user names.
             if not collector.sheet_rows and len(rater_columns) < 2:
-                cells = without_derived(cells, own)
+                cells = without_derived(cells, its_notes)
             used = scale
             if cells:
                 qualities.require_unmixed(cells[0].source, dict.fromkeys(cell.rater for cell in cells))
                 stated = scale or _stated(collector.dimensions[name])
-                used, cells, outside = split_by_scale(cells, stated, off_scale, own)
-            found[name] = _Cleaned(*without_repeats(cells, collector, own), used, outside, own)
+                used, cells, outside = split_by_scale(cells, stated, off_scale, its_notes)
+            found[name] = _Cleaned(*without_repeats(cells, collector, its_notes), used, outside, its_notes)
         except InputError as error:
             if not found or collector.sheet_rows or name in (*settings.dimensions, *dimensions):
                 raise

@@ -74,9 +74,9 @@ def find_layout(
     names the raters or the table is `one_raters`.
     """
     table = _Table(grid, study, Qualities([*study.dimensions, *dimensions]), rater_columns)
-    own = {} if rater_columns else table.dimension_columns()
-    table.free = [index for index in table.free if index not in own.values()]
-    groups = table.asked_raters(rater_columns) if rater_columns else table.raters(has_own=bool(own))
+    named = {} if rater_columns else table.dimension_columns()
+    table.free = [index for index in table.free if index not in named.values()]
+    groups = table.asked_raters(rater_columns) if rater_columns else table.raters(has_named=bool(named))
     found = {name: DimensionColumns(ratings, {}, table.scale_of(ratings)) for name, ratings in groups.items()}
     rated = {index for ratings in groups.values() for index in ratings}
     table.free = [index for index in table.free if index not in rated]
@@ -87,7 +87,7 @@ def find_layout(
     if quality := table.quality_column() if UNNAMED in found else None:
         found = dict.fromkeys(quality[1].values(), found[UNNAMED])
     else:
-        found = {name: table.own_column(index, one_raters) for name, index in own.items()} | found
+        found = {name: table.named_column(index, one_raters) for name, index in named.items()} | found
     # Beside other dimensions, and in a sheet or a fit's scores, what has no name is originality.
     if UNNAMED in found and (len(found) > 1 or {CODE, "n_ratings"} & set(table.names)):
         unnamed = found.pop(UNNAMED)
@@ -160,8 +160,8 @@ class _Table:
             return {UNNAMED: {self.asked[0]: self.lone_rater if self.rater is None else None}}
         return {UNNAMED: self._distinct({index: self.grid.header[index] for index in self.asked})}
 
-    def raters(self, *, has_own: bool) -> dict[str, RaterColumns]:
-        """Return the raters' columns by dimension. `has_own` says that some column is named after a dimension."""
+    def raters(self, *, has_named: bool) -> dict[str, RaterColumns]:
+        """Return the raters' columns by dimension. `has_named` says that some column is named after a dimension."""
         has_scores = "score" in self.numbers
         if self.rater is not None and (self.rating is not None or has_scores):
             return {UNNAMED: {self.numbers["score"] if self.rating is None else self.rating: None}}
@@ -171,7 +171,7 @@ class _Table:
             return {} if has_scores or self.rating is None else {UNNAMED: {self.rating: self.lone_rater}}
         likely = self._likely(self.free)
         is_bare = not self.has_answers and self.rater is None
-        if has_own and not (is_bare and len(likely) > 1):
+        if has_named and not (is_bare and len(likely) > 1):
             if likely:
                 self.notes.append(
                     f"Not known as a dimension, and so left out: {self._listed(likely)}. A study's `dimensions` "
@@ -212,7 +212,7 @@ class _Table:
                 raise self._same([found[named[word]], index])
         return found
 
-    def own_column(self, index: int, one_raters: bool) -> DimensionColumns:
+    def named_column(self, index: int, one_raters: bool) -> DimensionColumns:
         """Return what a column that is named after a dimension holds."""
         se = f"{self.names[index]}_se"
         if se in self.names:

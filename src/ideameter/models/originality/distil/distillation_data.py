@@ -46,7 +46,7 @@ def unrated_examples(examples: OriginalityExamples, unrated: pa.Table, seed: int
 
 
 def padded_examples(scored: pa.Table, languages: list[str], seed: int) -> pa.Table:
-    """Return copies of some lessons with filler added and their scores kept, so that filler earns nothing."""
+    """Return copies of some answers with filler added and their scores kept, so that filler earns nothing."""
     random = np.random.default_rng(seed)
     chosen = scored.take(random.permutation(len(scored))[: round(_PADDED_SHARE * len(scored))])
     texts = padded_copies(chosen["text"].to_pylist(), languages, random)
