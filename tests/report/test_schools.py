@@ -147,6 +147,10 @@ def test_folder_names_are_safe_and_distinct(names):
         assert folder.lower() != "con"
 
 
+def test_no_school_gets_the_name_of_the_work_folder():
+    assert folder_names(["Unfinished"])["Unfinished"].startswith("Unfinished~")
+
+
 def test_plain_names_stay_as_they_are():
     names = ["Gymnasium Köln", "实验小学", "study_1"]
     assert folder_names(names) == {name: name for name in names}

@@ -115,7 +115,7 @@ class OpenRun:
 
     @contextmanager
     def writing(self) -> Iterator[Run]:
-        """Give the run, and keep other commands out of it until the block ends. Pages go on reading and deciding."""
+        """Give the run, and keep other commands out of it until the block ends."""
         with self._applying:
             self._hold_for_request()
             yield self.run

@@ -108,7 +108,7 @@ class Workspace:
                 waiting += [(Path(own.path), depth + 1) for own in entries if own.is_dir()]
 
     def namesakes(self, records: Iterable[ModelRecord]) -> list[Path]:
-        """Return the models in the folder that have the names of a run's. Only their hashes tell if they are those."""
+        """Return the folder's models that are named like these. Only a hash tells whether one is the same."""
         from ideameter.training.card import TrainedCard
 
         names = {record.name for record in records}

@@ -21,7 +21,7 @@ from ideameter.scoring.norms.norms import Norms
 def write_unmerged_codebook(run: Run, file: StoragePath) -> None:
     """Write the codebooks that people gave a run as a file for `--codebook`, without the review's changes.
 
-    Decisions name the concepts as they were before any merge, so they carry over only to a run that starts from those.
+    Decisions name the concepts as they were before any merge, so a run that takes them over must start there.
     """
     norms = Norms.load(run.folder / "norms")
     codebooks = (unmerged_codebook(run.folder, key) for key in run.manifest.norms.authored or norms.items)
@@ -51,8 +51,8 @@ def carry_over(earlier: Run, run: Run) -> None:
     if lacking := list(_lacking_concepts(earlier, run, decisions)):
         raise InputError(
             f"{run.folder}: this run lacks concepts that the decisions of {earlier.folder.name} are about "
-            f"({listed(lacking, 3)}), so those would be lost. Score with that run's own settings, codebook file and "
-            "release, or undo those decisions there."
+            f"({listed(lacking, 3)}), so those would be lost. Score with that run's own settings, codebook file "
+            "and release, or undo those decisions there."
         )
     if decisions != own_decisions:
         for name in (COPY, LOG):
