@@ -38,6 +38,6 @@ def ratings_of(matrix, raters=None):
     return Ratings(idea, rater, values[idea, rater], names, len(values))
 
 
-def read_originality(places, study=None, **options):
+def read_as_fit_does(places, study=None, dimension="originality", **options):
     """As `read_rated`, with the options of `ratings fit`."""
-    return read_dimensions(places, study, ["originality"], **options)["originality"]
+    return read_dimensions(places, study, [dimension], **options)[dimension]

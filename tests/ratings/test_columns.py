@@ -15,7 +15,7 @@ from ideameter.pipeline.given_ratings import read_given_ratings
 from ideameter.pipeline.models import Models
 from ideameter.ratings.reading.derived_columns import derived_columns
 from ideameter.ratings.reading.files import read_rated
-from tests.ratings.simulated import read_originality, simulate
+from tests.ratings.simulated import read_as_fit_does, simulate
 
 #: Model-written files in the shapes of public ones.
 CASES = Path(__file__).parent / "cases"
@@ -40,7 +40,7 @@ FORMULAS = {
 def read(tmp_path):
     def read(frame, **options):
         frame.to_csv(tmp_path / "ratings.csv", index=False)
-        return read_originality([tmp_path / "ratings.csv"], **options)
+        return read_as_fit_does([tmp_path / "ratings.csv"], **options)
 
     return read
 
@@ -69,7 +69,7 @@ def numbered(frame):
     ],
 )
 def test_public_shapes(place, raters, sizes, has_texts):
-    rated = read_originality([CASES / place], rater_columns=raters)
+    rated = read_as_fit_does([CASES / place], rater_columns=raters)
     assert (len(rated.ideas), len(rated.ratings.raters), len(rated.ratings.value)) == sizes
     assert rated.ideas["text"][0].as_py() == ("a shelf for plants" if has_texts else None)
 
@@ -161,12 +161,12 @@ def test_qualities_without_one_of_originality_must_be_chosen(read):
 def test_one_name_after_raters_stands_for_each_files_rater(tmp_path):
     for name in RATINGS:
         pd.DataFrame({"response": TEXTS, "mark": RATINGS[name]}).to_csv(tmp_path / f"{name}.csv", index=False)
-    rated = read_originality([tmp_path], rater_columns=["mark"])
+    rated = read_as_fit_does([tmp_path], rater_columns=["mark"])
     assert (len(rated.ideas), rated.ratings.raters) == (80, list(RATINGS))
     with pytest.raises(InputError, match="No file has a column makr"):
-        read_originality([tmp_path], rater_columns=["mark", "makr"])
+        read_as_fit_does([tmp_path], rater_columns=["mark", "makr"])
     with pytest.raises(InputError, match=r"Ann\.csv: there is no column makr"):
-        read_originality([tmp_path], rater_columns=["makr"])
+        read_as_fit_does([tmp_path], rater_columns=["makr"])
 
 
 def test_names_and_remarks_are_not_taken_for_the_texts_and_rivals_are_refused(read):

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 from ideameter import InputError
 from ideameter.ratings.reading.files import read_rated
 from ideameter.ratings.scale import RatingScale, settle_scale
-from tests.ratings.simulated import read_originality, simulate, write_rows
+from tests.ratings.simulated import read_as_fit_does, simulate, write_rows
 
 FIVE = {1: 200, 2: 300, 3: 300, 4: 100, 5: 30}
 
@@ -82,11 +82,11 @@ def test_many_cells_off_the_scale_stop_the_reading(tmp_path):
     file = wide(tmp_path, **{f"D{row}": 9 for row in range(2, 32)})
     with pytest.raises(InputError, match=r"30 ratings are off.*cell D2 .*and 10 more.*--off-scale skip"):
         read_rated([file])
-    assert len(read_originality([file], off_scale="skip").off_scale) == 30
-    assert not read_originality([file], scale=RatingScale(1, 9)).off_scale
+    assert len(read_as_fit_does([file], off_scale="skip").off_scale) == 30
+    assert not read_as_fit_does([file], scale=RatingScale(1, 9)).off_scale
     assert not read_rated([file], {"reading": {"missing": ["9"]}}).off_scale
     with pytest.raises(InputError, match="cell D5"):
-        read_originality([wide(tmp_path, D5=22)], off_scale="stop")
+        read_as_fit_does([wide(tmp_path, D5=22)], off_scale="stop")
 
 
 @given(seed=st.integers(0, 999), identity=st.sampled_from(["student_id", "idea_id"]))
@@ -96,7 +96,7 @@ def test_long_files_equal_wide_ones(tmp_path_factory, seed, identity):
     file = write_rows(
         tmp_path_factory.mktemp("long") / "a.csv", [[identity, "response", "rater", "rating"], *rows]
     )
-    np.testing.assert_array_equal(matrix_of(read_originality([file], scale=RatingScale(1, 5))), matrix)
+    np.testing.assert_array_equal(matrix_of(read_as_fit_does([file], scale=RatingScale(1, 5))), matrix)
 
 
 def test_a_students_repeated_text_is_two_ideas_when_all_raters_met_it_twice(tmp_path):
@@ -137,7 +137,7 @@ def test_unusual_rater_names_are_taken_only_from_a_bare_matrix_or_on_request(tmp
     file = write_rows(tmp_path / "b.csv", [["response", "age", "Ann", "Bo"], ["a", 9, 1, 2]])
     with pytest.raises(InputError, match=r"found no ratings.*--raters"):
         read_rated([file])
-    assert read_originality([file], rater_columns=["ann", "Bo"]).ratings.raters == ["Ann", "Bo"]
+    assert read_as_fit_does([file], rater_columns=["ann", "Bo"]).ratings.raters == ["Ann", "Bo"]
 
 
 def test_scores_keep_every_row_and_name_a_bad_cell(tmp_path):
