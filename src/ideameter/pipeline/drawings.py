@@ -12,8 +12,8 @@ import pyarrow.compute as pc
 from ideameter.core.drawings import BARE, CROP, DRAWING_VECTOR, packed
 from ideameter.core.errors import InputError
 from ideameter.core.manifest import ImageEncoderSpec
+from ideameter.core.settings.scoring import Scoring
 from ideameter.core.storage import StoragePath
-from ideameter.core.study import Scoring
 from ideameter.encoders import images
 from ideameter.jobs.markers import Markers
 from ideameter.jobs.stats import StageStats

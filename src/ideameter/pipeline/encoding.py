@@ -13,8 +13,8 @@ from ideameter.core import schemas
 from ideameter.core.drawings import is_bare
 from ideameter.core.errors import InputError, without_message
 from ideameter.core.manifest import EncoderSpec, ImageEncoderSpec
+from ideameter.core.settings.scoring import Scoring
 from ideameter.core.students import Row, student_key
-from ideameter.core.study import Scoring
 from ideameter.core.text import digest, normalise
 from ideameter.core.vectors import Vectors, vectors_of, with_vectors
 from ideameter.encoders import hub, images
