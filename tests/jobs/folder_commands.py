@@ -22,7 +22,7 @@ from ideameter.sheets.reader import PageReading
 from ideameter.training.context import DistributedContext
 from tests.comparison import studies
 from tests.models.drawings.test_sheets_train import STUDY as BICYCLE
-from tests.models.in_process import without_ray
+from tests.models.in_process import with_a_brief_tagger, without_ray
 from tests.models.originality.composed import composed_rows, with_ratings, write_rows
 from tests.pipeline.answers import answers
 from tests.predictor.small import SMALL
@@ -93,6 +93,7 @@ def augment_sheets(folder, patch, fixture):
 
 
 def train(folder, patch, fixture):
+    with_a_brief_tagger(patch)
     file = write_rows(folder / "scored.csv", composed_rows(100))
     return partial(ideameter.train, file, preset="quick", encoder=fixture("tiny_encoder"))
 

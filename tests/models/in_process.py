@@ -1,8 +1,11 @@
-"""Workers that fit a model with the real loops, in this process and without Ray."""
+"""Quicker ways to fit a model with the real loops: in this process without Ray, and with a brief tagger."""
+
+from functools import partial
 
 import torch
 
 from ideameter.api.workers import RayWorkers
+from ideameter.models.originality.filler import filler_filter, tagger
 from ideameter.training.context import DistributedContext
 
 
@@ -26,3 +29,9 @@ def without_ray(monkeypatch):
 
     monkeypatch.setattr(RayWorkers, "train", train)
     monkeypatch.setattr(RayWorkers, "map", lambda _, job, numbers: map(job, numbers))
+
+
+def with_a_brief_tagger(monkeypatch):
+    """Learn filler from few examples in few steps, for a test in which no model has to be good."""
+    monkeypatch.setattr(filler_filter, "_PADDED", 150)
+    monkeypatch.setattr(tagger, "learn_tagger", partial(tagger.learn_tagger, steps=100))

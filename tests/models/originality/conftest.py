@@ -1,9 +1,14 @@
+import os
+from unittest.mock import patch
+
 import pytest
 import torch
+from joblib import Memory
 from tokenizers import Tokenizer, models, pre_tokenizers, processors
 from transformers import BertConfig, BertModel, LlamaConfig, LlamaModel, PreTrainedTokenizerFast
 
 import ideameter
+from ideameter.models.originality.filler import tagger
 from ideameter.models.originality.filler.phrases import FILLERS
 from ideameter.models.originality.scorer import RatedScorer
 from ideameter.models.originality.wording import words
@@ -48,9 +53,23 @@ def scored_file(tmp_path_factory):
 
 
 @pytest.fixture(scope="session")
-def quick_model(tmp_path_factory, scored_file, tiny_encoder):
+def learn_tagger(tmp_path_factory):
+    """The real function, which takes seconds, with its results kept for all workers of this test run."""
+    folder = tmp_path_factory.getbasetemp()
+    shared = folder.parent if "PYTEST_XDIST_WORKER" in os.environ else folder
+    return Memory(shared / "taggers", verbose=0).cache(tagger.learn_tagger)
+
+
+@pytest.fixture(autouse=True)
+def _each_tagger_learned_once(learn_tagger, monkeypatch):
+    monkeypatch.setattr(tagger, "learn_tagger", learn_tagger)
+
+
+@pytest.fixture(scope="session")
+def quick_model(tmp_path_factory, scored_file, tiny_encoder, learn_tagger):
     folder = tmp_path_factory.mktemp("quick") / "model"
-    ideameter.train(scored_file, folder, preset="quick", encoder=tiny_encoder)
+    with patch.object(tagger, "learn_tagger", learn_tagger):
+        ideameter.train(scored_file, folder, preset="quick", encoder=tiny_encoder)
     return folder
 
 

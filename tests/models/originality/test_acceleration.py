@@ -109,6 +109,7 @@ def test_a_distilled_model_that_falls_short_is_not_kept(distil, quick_scorer, tm
         return fit(ideas, rated.take(np.arange(len(rated))[::-1]) if is_distilled else rated, examples)
 
     monkeypatch.setattr(distillation.fitting, "fit_kernel", misled)
+    monkeypatch.setattr(distillation, "_MOST_EPOCHS", 1)
     card = distil(tmp_path, 1e-9)
     assert kept(card) == [("float32", False), ("int8", True), ("student", False)]
     assert card.teacher is None

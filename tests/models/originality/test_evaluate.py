@@ -10,6 +10,7 @@ import ideameter
 from ideameter.cli.main import main
 from ideameter.models.originality.evaluation.evaluation import TRAINED_ON
 from tests.io.grids import read_grid
+from tests.models.in_process import with_a_brief_tagger
 from tests.models.originality.composed import as_ideas, composed_rows, with_ratings, write_rows
 
 pytestmark = pytest.mark.slow
@@ -61,7 +62,8 @@ def test_texts_from_training_are_marked_and_do_not_flatter_the_figures(tmp_path,
     assert figures["pearson_r"] == approx(np.corrcoef(np.array(pairs, float).T)[0, 1])
 
 
-def test_raw_ratings_give_the_cards_figures(tmp_path, tiny_encoder):
+def test_raw_ratings_give_the_cards_figures(tmp_path, tiny_encoder, monkeypatch):
+    with_a_brief_tagger(monkeypatch)
     file, model = write_rows(tmp_path / "rated.csv", with_ratings(composed_rows(500))), tmp_path / "model"
     card = ideameter.train(file, model, preset="quick", encoder=tiny_encoder)
     figures = ideameter.evaluate(model / "split" / "test.csv", model, tmp_path / "out")

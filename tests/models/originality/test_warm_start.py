@@ -21,7 +21,7 @@ from ideameter.models.originality.scorer import RatedScorer
 from ideameter.models.originality.wording import condense
 from ideameter.scoring.builtin import model as builtin
 from scripts.builtin.items import pool_items
-from tests.models.in_process import without_ray
+from tests.models.in_process import with_a_brief_tagger, without_ray
 from tests.models.originality.composed import as_ideas, write_rows
 
 pytestmark = pytest.mark.slow
@@ -154,6 +154,7 @@ def test_further_encoders_a_network_and_distillation_go_with_the_start(
     pool, new_rows, tiny_encoder, tiny_language_model, tmp_path, monkeypatch
 ):
     without_ray(monkeypatch)
+    with_a_brief_tagger(monkeypatch)
     plan = presets._Plan([DEFAULT_ENCODER, tiny_encoder], tiny_encoder, language_model=tiny_language_model)
     monkeypatch.setitem(presets._PLANS, "standard", (plan, plan))
     file = write_rows(tmp_path / "a.csv", [row for rows in pool["en"][:ITEMS] for row in rows[:RATED]])
