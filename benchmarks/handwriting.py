@@ -8,6 +8,7 @@ A word is misread if more than one letter in seven is wrong.
 import argparse
 import xml.etree.ElementTree as ET
 from collections import defaultdict
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import cv2
@@ -18,6 +19,7 @@ from benchmarks.common import data_folder
 from benchmarks.local import read_csv
 from ideameter.core.storage import StoragePath
 from ideameter.core.study import Study
+from ideameter.io.sheet_ideas import close_readings
 from ideameter.sheets.boxes import Box
 from ideameter.sheets.layout.codes import SheetId
 from ideameter.sheets.printing.pdf_writer import SheetRenderer
@@ -34,6 +36,8 @@ class Word(NamedTuple):
     truth: str
     read: str
     confidence: float
+    #: Of each piece that was read in its place: the texts that the ink allows, the best first.
+    readings: Sequence[list[str]] = ()
 
 
 def errors(truth, read, *, anywhere=False):
@@ -59,16 +63,20 @@ def words(language, held_out):
 
 
 def word_pages(language, held_out, printed):
+    pictures = [(load_page(StoragePath.of(file)), text) for file, text in words(language, held_out)]
+    return pages_of(pictures, language, held_out, printed)
+
+
+def pages_of(pictures, language, seed, printed, heights=HEIGHTS):
     """A printed sheet is then scanned or photographed. A plain page has the pictures as they are, paper and all."""
     press, sheet = SheetRenderer(study_in(language)), SheetId("", "", "1", "words", language=language)
-    area, chosen = press.template(sheet).answer, words(language, held_out)
+    area = press.template(sheet).answer
     width, height = area.width / COLUMNS, area.height / ROWS
-    for start in range(0, len(chosen), COLUMNS * ROWS):
-        rng = np.random.default_rng([held_out, start])
+    for start in range(0, len(pictures), COLUMNS * ROWS):
+        rng = np.random.default_rng([seed, start])
         page, slots = press.image(sheet).copy() if printed else np.full((1754, 1240), 255, np.uint8), []
-        for place, (file, text) in enumerate(chosen[start : start + COLUMNS * ROWS]):
-            word = load_page(StoragePath.of(file))
-            scale = min(rng.uniform(*HEIGHTS) / len(word), 0.75 * width / word.shape[1])
+        for place, (word, text) in enumerate(pictures[start : start + COLUMNS * ROWS]):
+            scale = min(rng.uniform(*heights) / len(word) if heights else 1, 0.75 * width / word.shape[1])
             word = cv2.resize(word, None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA)
             if printed:
                 word = cv2.convertScaleAbs(word, alpha=255 / np.percentile(word, 70))
@@ -87,15 +95,16 @@ def found_on(reading, shape):
     ]
 
 
-def read_words(reader, language, held_out, printed):
+def read_words(reader, pages):
     """Each word, all that was read in its place, and the least confidence in that."""
-    for raw, shape, slots in word_pages(language, held_out, printed):
+    for raw, shape, slots in pages:
         ideas = defaultdict(list)
         for box, idea in found_on(reader.read(raw), shape):
             ideas[max(slots, key=lambda slot: slot[0].shared_area(box))].append(idea)
         for slot in slots:
             confidence = min((idea["confidence"] for idea in ideas[slot]), default=0)
-            yield Word(slot[1], " ".join(idea["text"] for idea in ideas[slot]), confidence)
+            readings = [close_readings(idea) or [idea["text"]] for idea in ideas[slot]]
+            yield Word(slot[1], " ".join(idea["text"] for idea in ideas[slot]), confidence, readings)
 
 
 def read_real_page(reader, file):
@@ -149,8 +158,8 @@ def main():
             print(f"en-pages: {counts[:, 0].sum() / counts[:, 1].sum():.3f} on {len(counts)} words")
             continue
         for printed in (True,) if arguments.quick else (True, False):
-            held = list(read_words(reader, name, 1, printed))
-            every = held if arguments.quick else held + list(read_words(reader, name, 0, printed))
+            held = list(read_words(reader, word_pages(name, 1, printed)))
+            every = held if arguments.quick else held + list(read_words(reader, word_pages(name, 0, printed)))
             print(
                 f"{name}, {'printed sheets, distorted' if printed else 'plain pages'}: {rate(every):.3f}, with "
                 f"{sum(not word.read for word in every)} of {len(every)} words unread; "

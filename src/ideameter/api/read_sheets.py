@@ -57,10 +57,12 @@ def read_sheets(
 
     Files:
         ideas.csv: A row for each idea, piece of unread ink, blank page and lost page, ready for scoring. Its
-            columns are those of a run's ideas, and `as_read`, which restores ids that a spreadsheet changes.
+            columns are those of a run's ideas, `as_read`, which restores ids that a spreadsheet changes, and
+            `close_readings`, the texts that doubtful ink allows.
         pages.csv: A row for each page, with its student, item, `reason` and `status`, which is read, blank,
             missing, not given, failed, doubled or unknown.
-        pages/: Each page as an upright picture, and pages with drawings also as their ink alone.
+        pages/: Each page as an upright picture, and pages with drawings also as their ink alone. Pictures that
+            end in `-held.jpg` may show names, and are for the review.
         sheets.json: Counts, notes and the models' hashes.
 
     Example:
@@ -100,7 +102,7 @@ def read_sheets(
             step = ReadStep(files, settings, *used.for_reading, needs, crashes)
             try:
                 job.stream("read", [page.as_batch for page in pages], step, store.save, executor)
-                if not any((folder / page.image).exists() for page in pages):
+                if not any(page.image_in(folder) for page in pages):
                     problems = dict.fromkeys(str(store.load(page).problem) for page in pages[:_NAMED_FAULTS])
                     raise InputError(f"No page could be opened. {' '.join(problems)}")
             except InputError:

@@ -92,9 +92,12 @@ FAULTY_PAGES = pa.schema(
     [(name, _TEXT) for name in ("status", *STUDENT_KEY, "item", "sheet_page", "source", "page", "reason")]
 )
 
+#: The texts that doubtful ink allows, as a JSON list that starts with the one that was read.
+CLOSE_READINGS = pa.field("close_readings", _TEXT)
+
 #: What a row that was read from paper brings along. Other rows have no `status` yet.
 FROM_SHEETS = pa.schema(
-    [*[(name, _TEXT) for name in ("scan", "status", "reason", "review_reason")], *SHEET_IDEAS]
+    [*[(name, _TEXT) for name in ("scan", "status", "reason", "review_reason")], *SHEET_IDEAS, CLOSE_READINGS]
 )
 
 #: What every reader yields, a row a cell. An absent optional value is null, and a blank response is "".

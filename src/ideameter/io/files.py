@@ -19,6 +19,8 @@ from ideameter.io.surveys.headers import Names
 READING_CARD: str = "sheets.json"
 READ_IDEAS, PAGE_LIST, PAGE_IMAGES = "ideas.csv", "pages.csv", "pages"
 _AUGMENTED_CARD = "augmented.json"
+#: The ending of the pictures that may show names.
+HELD_PICTURE = "-held.jpg"
 _log = logging.getLogger(__name__)
 
 
@@ -29,7 +31,7 @@ def ink_of(image: str) -> str:
 
 def held_of(image: str) -> str:
     """Return the picture of what may be names on a page. Only the review shows it."""
-    return f"{image.removesuffix('.jpg')}-held.jpg"
+    return f"{image.removesuffix('.jpg')}{HELD_PICTURE}"
 
 
 def list_inputs(places: Sequence[PathLike], study_files: Collection[str] = ()) -> dict[str, StoragePath]:

@@ -27,6 +27,7 @@ _FROM_PAPER = (
     "drawing_box",
     "confidence",
     "label",
+    "close_readings",
 )
 
 

@@ -21,7 +21,7 @@ HELD = LIKELY_NAME, POSSIBLE_NAME = "a name, by its words and its place", "it ma
 NOT_GIVEN = "not given"
 _NOT_GIVEN = re.compile(r"not[ _-]?given|absent|abwesend|缺考|缺席", re.IGNORECASE)
 _KEPT_AS_READ = ("school", "wave", "student_id", "item", "form")
-_TEXTS = ("source", "reason", "review_reason", "label", "image")
+_TEXTS = ("source", "reason", "review_reason", "label", "image", "close_readings")
 _COLUMNS = (*_TEXTS, "status", "page", "box", "drawing_box", "confidence", "as_read")
 _BOX = re.compile(r"(-?\d+(\.\d+)?( |$)){4}")
 _MONTH = "(jan|feb|mar|mär|mrz|apr|may|mai|jun|jul|aug|sept?|oct|okt|nov|dec|dez)"
@@ -32,6 +32,15 @@ _SHOWN_AS_DATE = re.compile(r"\d+([-/.:]\d+){1,2}( .*)?|\d+[-. ]+\w{3,4}|\w{3,4}
 def as_read(row: Row) -> str:
     """Say whose idea it is, in a form that a spreadsheet leaves alone. From it, `7` becomes `007` again."""
     return json.dumps([row[role] or "" for role in _KEPT_AS_READ], ensure_ascii=False)
+
+
+def close_readings(row: Row) -> list[str]:
+    """Return the texts that an idea's ink allows, the best first. There are none once its text was changed."""
+    with suppress(ValueError, TypeError, RecursionError):
+        texts = json.loads(row["close_readings"])
+        if isinstance(texts, list) and texts[:1] == [row["text"]] and all(isinstance(t, str) for t in texts):
+            return texts
+    return []
 
 
 def says_not_given(cell: str) -> bool:

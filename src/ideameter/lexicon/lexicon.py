@@ -75,6 +75,20 @@ class Lexicon:
             subject=tuple(word for word in self.subject if word in held),
         )
 
+    def likeliest_reading(self, readings: Sequence[str]) -> str:
+        """Choose among the texts that some doubtful ink allows, which come with the best first.
+
+        Another wins only by having the item's words in the place of words that the item lacks.
+        """
+        prompt = _terms(self.prompt)
+        known, unknown = {}, {}
+        for text in readings:
+            terms = _terms(normalise(text))
+            known[text] = sum(term in self.words or term in prompt for term in terms)
+            unknown[text] = len(terms) - known[text]
+        best = readings[0]
+        return min([best, *(text for text in readings if known[text] > known[best])], key=unknown.__getitem__)
+
     def to_json(self) -> dict[str, Any]:
         """Return the fields as JSON values."""
         return asdict(self)

@@ -252,7 +252,10 @@ class Forgetting:
         if self._norms.card.category_model:
             found.append("The category model, of which the norms hold a copy")
         if paper.unknown_pages:
-            found.append(f"{paper.unknown_pages:,} pages that went to no student. The report lists them")
+            found.append(
+                f"{paper.unknown_pages:,} pages that went to no student, and their pictures, which may show names. "
+                "The report lists these pages"
+            )
         others = [name for name in file_names(folder) if not _OURS.fullmatch(name)]
         if strays := [*others, *users_files(folder, Manifest.load(folder))]:
             found.append(f"Files in the run that ideameter did not put there: {listed(strays)}")

@@ -36,12 +36,14 @@ class PageRedaction:
         self.pages = Counter(run.manifest.counts.pages)
         #: Of the rewritten files that are among the run's inputs.
         self.hashes: dict[str, str] = {}
-        self.unknown_pages = run.manifest.counts.pages.get("unknown", 0)
+        #: The pages that went to no student. Any of them may be this one's.
+        self.unknown_pages = 0
         faults = Counter(dict.fromkeys(schemas.PAGE_FAULTS, 0))
         for file in shard_files(run.folder / PAGE_FAULTS):
             kept = [row for row in file.read_table().to_pylist() if not self._is_theirs(row)]
             (draft / PAGE_FAULTS / file.name).write_table(pa.Table.from_pylist(kept, schemas.FAULTY_PAGES))
             faults.update(row["status"] for row in kept)
+            self.unknown_pages += sum(not row["student_id"] for row in kept)
         if file_names(run.folder / SHEETS) and run.manifest.scans:
             # The lists say which pictures are the student's.
             run.require(Part.READING)

@@ -99,7 +99,7 @@ def _corrected(rows: list[Row], corrections: dict[int, str]) -> Iterator[Row]:
             yield row
             continue
         # Without its box, a text is not judged as a machine's reading.
-        settled = row | {"review_reason": None, "confidence": None, "box": None}
+        settled = row | {"review_reason": None, "confidence": None, "box": None, "close_readings": None}
         texts = split_ideas(corrections[number], "lines")
         for text in texts:
             yield settled | {"text": text, "status": "ok", "reason": None}

@@ -1,5 +1,6 @@
 """One page in, its ideas out. The batch job and the service both read pages with this."""
 
+import json
 from copy import copy
 from dataclasses import dataclass, field, replace
 
@@ -52,16 +53,16 @@ class PageReading:
     problem: str | None = None
     #: It was read, but its code could not be.
     lost_code: bool = False
-    #: Each has text, modality, confidence, box, status, reason, review_reason and label. A box is its left, top,
-    #: right and bottom as shares of the picture, with spaces between.
+    #: Each has the columns of ideas.csv that are not about its page. A box is its left, top, right and bottom as
+    #: shares of the picture, with spaces between.
     ideas: list[Row] = field(default_factory=list)
     #: Where the ink lies, to know the page if it comes again.
     ink_print: str = ""
-    #: The upright page as JPEG.
+    #: The upright page as JPEG, with its names whitened. A page with a problem has none.
     picture: bytes = b""
     #: The same without its print, where it has drawings. They are cut from this.
     ink: bytes = b""
-    #: What may be names, alone on a white page. It is white in the other pictures.
+    #: What may be names, alone on a white page. Of a page with a problem, that is all of it.
     held: bytes = b""
     #: The fingerprints of the students' names on the page.
     names: list[int] = field(default_factory=list)
@@ -104,7 +105,7 @@ class PageReader:
         lost_code = page.problem == NO_CODE and page.printed is not None
         reading = PageReading(page.sheet, page.item, page.number, page.language, page.aligned)
         if page.problem and not lost_code:
-            return replace(reading, problem=page.problem, picture=_picture(page.gray))
+            return replace(reading, problem=page.problem, held=_picture(page.gray))
         gray, ink, ocr = page.gray, page.ink, self.ideas.ocr
         ink, typed = lift_typing(page, typing, self.ideas.names) if typing else (ink, [])
         item, language = page.item or self._only_item, page.language or self._language
@@ -170,6 +171,9 @@ def _row(idea: PageIdea, page: Gray) -> Row:
         "confidence": round(idea.confidence, 2) if idea.text or idea.modality == "written" else None,
         "box": edges(idea.box),
         "drawing_box": edges(idea.drawing.box) if idea.drawing else None,
+        "close_readings": json.dumps(idea.close_readings, ensure_ascii=False)
+        if idea.close_readings
+        else None,
     }
 
 

@@ -217,3 +217,8 @@ def test_each_expected_page_stands_exactly_once(scans):
     )
     assert Counter(entry.sheet for entry in entries if entry.status != "doubled") == Counter(roster)
     assert sum(entry.status != "missing" for entry in entries) == len(scans)
+
+
+def test_a_page_with_a_bare_drawing_may_be_scanned_twice():
+    drawn = page(sheet("1"), ideas=[{"text": "", "status": "ok", "confidence": None}])
+    assert [entry.status for entry in settle({"a.pdf": [drawn, drawn]})] == ["read", "doubled"]

@@ -6,8 +6,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from benchmarks.local import read_csv
 from ideameter import Study
+from ideameter.core.storage import StoragePath
 from ideameter.io.files import held_of
+from ideameter.sheets.augment.originals import find_originals
 from ideameter.sheets.boxes import Box
 from ideameter.sheets.ideas.extraction import IdeaFinder
 from ideameter.sheets.ocr.names import Likeness, Names, name_fingerprint
@@ -148,3 +151,59 @@ def test_what_is_crossed_out_does_not_count_but_what_is_underlined_does(ocr):
     ideas = IdeaFinder(ocr).find(ink, "bike", "en")
     assert [idea.box.top // 200 for idea in ideas if idea.reason == "crossed out"] == [0, 2]
     assert [idea.text.lower() for idea in ideas if idea.status == "ok"][:2] == ["loud horn", "basket"]
+
+
+@pytest.mark.parametrize("top", [TOP, MIDDLE])
+@pytest.mark.parametrize(
+    "text",
+    [
+        *(
+            "My name is Tom, I would add a lamp",
+            "Hi, my name is tom and I want wings",
+            "a lamp. My name is Bo",
+        ),
+        *("I am Tom and I would add a lamp", "a big lamp, by Anna Miller", "Name: Tom, with a big lamp"),
+        *(
+            "Ich heiße Ben und will eine Lampe",
+            "Hallo ich bin Lena und will Flügel",
+            "River Stone wants a lamp",
+        ),
+        *("我叫小明，我想加一个灯", "大家好我叫小明", "我是小明我想加一个灯", "加一个灯，王子涵"),
+    ],
+)
+def test_a_name_in_a_sentence_waits_for_a_person_with_its_idea(text, top):
+    assert likeness(text, top, ["River Stone"]) == Likeness.POSSIBLE
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "a sign with my name on it",
+        "I am adding a lamp",
+        "powered by wind",
+        "Ich bin für Licht",
+        "我叫它飞行车",
+    ],
+)
+def test_a_sentence_without_a_name_stays(text):
+    assert likeness(text, MIDDLE) == Likeness.NONE
+
+
+def test_a_name_on_the_next_line_is_held_with_its_sentence():
+    texts = "Hello, my name", "is Tom and I want wings", "A bell"
+    lines = [Writing(text, Box(100, 600 + 50 * row, 400, 640 + 50 * row)) for row, text in enumerate(texts)]
+    assert [detail.box for detail in find_details(lines, [], 1754, Names())] == [Box(100, 600, 400, 690)]
+
+
+def test_a_failed_pages_picture_is_held_and_never_copied_for_training(read, tmp_path):
+    scan = plain(600, 800)
+    write(scan, "Name: Anna Miller", 100, 100)
+    cv2.imwrite(str(tmp_path / "17.png"), scan // 15)
+    out = tmp_path / "read"
+    assert read(tmp_path / "17.png", out).pages == {"failed": 1}
+    (picture,) = (out / "pages").iterdir()
+    rows = read_csv(out / "ideas.csv")
+    assert picture.name.endswith("-held.jpg") and rows.image.tolist() == [f"pages/{picture.name}"]
+    rows.assign(text="a bell").to_csv(out / "ideas.csv", index=False)
+    (original,) = find_originals([out], Study(), StoragePath.of("none"))
+    assert original.file is None and original.ideas[0]["text"] == "a bell"

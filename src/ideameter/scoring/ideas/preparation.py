@@ -27,6 +27,7 @@ PREPARED = pa.schema(
     [
         *schemas.IDEAS,
         *schemas.SHEET_IDEAS,
+        schemas.CLOSE_READINGS,
         schemas.CONCEPT_SOURCE,
         CROP,
         DRAWING_VECTOR,

@@ -15,7 +15,7 @@ from ideameter.core.storage import PathLike, StoragePath
 from ideameter.core.students import Row
 from ideameter.core.study import Study
 from ideameter.io.cells import shown
-from ideameter.io.files import READ_IDEAS, READING_CARD, list_inputs
+from ideameter.io.files import HELD_PICTURE, READ_IDEAS, READING_CARD, list_inputs
 from ideameter.io.folders import data_files, unread_notes
 from ideameter.io.formats.registry import SUFFIXES, has_suffix
 from ideameter.models.categories.reading import ORIGIN, is_copy, read_ideas
@@ -141,6 +141,9 @@ def _with_texts(pages: list[Original], tables: list[StoragePath], study: Study) 
     for row in read_ideas(list(files.values()), study, _COLUMNS):
         if is_copy(row):
             continue
+        if (row["image"] or "").endswith(HELD_PICTURE):
+            # A failed page's names are not whitened, so only what was typed in for it is copied.
+            row["image"] = None
         where = f"{row['source']}, row {row['source_row']}"
         number = int(row["page"]) if (row["page"] or "").isdecimal() else 1
         name = (row["image"] or row["student_id"] or "").replace("\\", "/")

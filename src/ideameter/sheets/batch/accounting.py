@@ -184,8 +184,8 @@ def _agreement(pages: Sequence[PageEntry]) -> float:
 def _unclearness(reading: PageReading) -> tuple[bool, bool, int, float]:
     ideas = reading.ideas
     unread = sum(idea["status"] == "unreadable" for idea in ideas)
-    confidence = sum(idea["confidence"] for idea in ideas) / max(len(ideas), 1)
-    return bool(reading.problem), not ideas, unread, -confidence
+    confidences = [idea["confidence"] for idea in ideas if idea["confidence"] is not None]
+    return bool(reading.problem), not ideas, unread, -sum(confidences) / max(len(confidences), 1)
 
 
 def _same(first: PageReading, second: PageReading) -> bool:

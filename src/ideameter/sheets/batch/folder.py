@@ -44,6 +44,10 @@ class ScanPage(NamedTuple):
         """Return the path of the page's picture in the folder."""
         return f"{PAGE_IMAGES}/{self.key}.jpg"
 
+    def image_in(self, folder: StoragePath) -> str | None:
+        """Return the path of the picture that a folder has of the page. A failed page has only a held one."""
+        return next((name for name in (self.image, held_of(self.image)) if (folder / name).exists()), None)
+
     def as_batch(self) -> pa.Table:
         """Return the page as a batch of its own, so that an interruption costs no more than this page."""
         row = {"source": self.source, "number": self.number, "key": self.key, "image": self.image}

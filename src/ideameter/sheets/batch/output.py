@@ -26,7 +26,7 @@ from ideameter.sheets.ideas.worksheet import PRINT
 _STUDENT = ("student_id", "item", "school", "wave", "form", "language")
 _IDEA_COLUMNS = (
     "source student_id item text modality confidence page box school wave form language status reason "
-    "review_reason label drawing_box image as_read"
+    "review_reason label drawing_box image as_read close_readings"
 )
 _PAGE_COLUMNS = "source page student_id school wave item sheet_page status reason ideas image"
 _NUMBERS = {"confidence": pa.float64(), "page": pa.int64(), "sheet_page": pa.int64(), "ideas": pa.int64()}
@@ -98,7 +98,7 @@ def _about(entry: PageEntry) -> Row:
 
 
 def _picture(entry: PageEntry, folder: StoragePath) -> Row:
-    return {"image": entry.scan.image if entry.scan and (folder / entry.scan.image).exists() else None}
+    return {"image": entry.scan.image_in(folder) if entry.scan else None}
 
 
 def idea_rows(entry: PageEntry, load: Load) -> Iterator[Row]:

@@ -30,7 +30,7 @@ def is_drawn_word(
     if len(letters) > _FEW_LETTERS:
         return False
     if line.is_numbering:
-        return max(box.width, box.height) > _LARGE_WRITING * per_mm
+        return max(box.width / len(line.text), box.height) > _LARGE_WRITING * per_mm
     if HAN.search(line.text):
         if line.is_surely_words or language in ("de", "en"):
             return not line.is_surely_words
@@ -53,7 +53,11 @@ def is_writing(
     usual = median(row.strip.upright.height for row in rows) if rows else _USUAL_WRITING * per_mm
     letters = sum(map(str.isalpha, line.text)) if line else 0
     shape = patch.box.width / patch.box.height
-    if shape > 4.5 or (shape > 1.5 and (letters > _FEW_LETTERS or patch.box.height < 1.3 * usual)):
+    is_low = patch.box.height < 1.3 * usual
+    if shape > 1.5 and is_low and detected and letters >= _FEW_LETTERS:
+        # A short or blurred word has few strokes to cross.
+        return _is_upright(patch)
+    if shape > 4.5 or (shape > 1.5 and (letters > _FEW_LETTERS or is_low)):
         return _has_letter_strokes(patch)
     # Lines that stand close together are one patch, which is as square as a drawing.
     strips = [Patch(own.strip.points) for own in detected if own.strip.box.width > 2.5 * own.strip.box.height]

@@ -29,6 +29,13 @@ _AFTER = re.compile(
     r"|[(（]?[一二三四五六七八九初高][一二三四五六七八九十年级\d\W]*[班级]\W*)$",
     re.I,
 )
+#: A name follows these words, and may follow the next.
+CALLED = (
+    r"my ?name ?(?:is|['’]s)|i(?: a|['’])m called|mein ?name ?ist|ich ?hei(?:ß|ss?|b)e|hei(?:ß|ss|b)e ich"
+    r"|我叫(?![它他她这那])|我的名字[是叫]"
+)
+_I_AM = re.compile(r"(?:\b(?:i ?am|i['’]?m|ich ?bin|bin ich)\W+(?:(?:der|die) )?|我是)([^\W\d_]+)", re.I)
+_CLAUSE_END = re.compile(r"[,.;:!()，。；：！（）–—]| - ")
 _PARTICLES = frozenset(("von", "van", "de", "der", "den", "di", "da", "al", "el", "la", "le", "bin"))
 _MOST_WORDS = 4
 #: The Zipf frequency from which a German or Chinese word is an ordinary one, and one that is also a name.
@@ -107,10 +114,33 @@ class Names:
         is_pupils = fold(named[0]) in self._parts and not is_word(named[0], "en")
         return Likeness.LIKELY if is_pupils and not _is_german(named[0]) else likeness
 
+    def is_in_sentence(self, text: str) -> bool:
+        """Tell whether a name may stand among other words: after `my name is`, from the roster, or as a clause."""
+        letters, clauses = "".join(_WORD.findall(fold(text))), _CLAUSE_END.split(text)
+        return (
+            bool(re.search(CALLED, text, re.I))
+            or any(self._starts_with_name(word) for word in _I_AM.findall(text))
+            or any(name in letters for name in self._whole if len(name.encode()) >= _UNMISTAKABLE_BYTES)
+            or (len(clauses) > 1 and any(self.likeness(clause) >= Likeness.LIKELY for clause in clauses))
+        )
+
+    def says_more(self, entry: str) -> bool:
+        """Tell whether other words follow the name at the start of a text. One may be a surname."""
+        entry = bare_name(entry)
+        if HAN.search(entry):
+            return len(HAN.findall(entry)) > _MOST_WORDS
+        later = [self._word(word) for word in _WORD.findall(entry)[1:] if word.lower() not in _PARTICLES]
+        others = sum(word.ordinary and not (word.given or word.family) for word in later)
+        return len(later) > _MOST_WORDS or others > (0 if "," in entry else 1)
+
+    def _starts_with_name(self, word: str) -> bool:
+        if not HAN.match(word):
+            return self.likeness(word) >= Likeness.POSSIBLE
+        is_given = len(word) > 1 and _IN_GIVEN_NAMES.issuperset(word[:2])
+        return is_given or max(self.likeness(word[:2]), self.likeness(word[:3])) >= Likeness.POSSIBLE
+
     def _is_near_roster(self, letters: str) -> bool:
-        """The line is a roster's name that was misread, or holds one."""
-        if any(name in letters for name in self._whole if len(name.encode()) >= _UNMISTAKABLE_BYTES):
-            return True
+        """The line is a roster's name, though it may be misread."""
         scorer = Indel.normalized_similarity
         return bool(process.extractOne(letters, self._whole, scorer=scorer, score_cutoff=_ALIKE))
 

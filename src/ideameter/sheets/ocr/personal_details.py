@@ -10,7 +10,8 @@ from rapidfuzz import fuzz, process
 
 from ideameter.scoring.validity.spelling import fold
 from ideameter.sheets.boxes import Box
-from ideameter.sheets.ocr.names import Likeness, Names
+from ideameter.sheets.ocr.names import CALLED, Likeness, Names
+from ideameter.sheets.ocr.wording import runs_on
 
 _NAME = (
     r"(?:(?:full|first|last|given|family|your|my|student|pupil|child|dein|mein|ihr|voller)(?:['’]?s)? ?"
@@ -26,7 +27,7 @@ _CHINESE_NAME, _CHINESE_OTHER = (
 _COLON = r"\s*[:：;]"
 _STUDENT = re.compile(
     rf"\W*(?:(?:{_NAME}(?: of \w+| des \w+)?|signature|unterschrift){_COLON}|{_CHINESE_NAME}[:：是叫]"
-    r"|my ?name ?(?:is|['’]s)|i(?: a|['’])m called|mein ?name ?ist|ich ?hei(?:ß|ss?|b)e|我叫|签名[:：])",
+    rf"|{CALLED}|签名[:：])",
     re.IGNORECASE,
 )
 _OTHER = re.compile(rf"\W*(?:{_NUMBERED}|school|schule|{_CHINESE_OTHER}|学校){_COLON}", re.IGNORECASE)
@@ -40,6 +41,10 @@ _ROLE = re.compile(
 _BARE_STUDENT = re.compile(rf"(?i:{_NAME})(?:[\W_]*$|[\W_]+(?=[A-ZÄÖÜ]))|{_CHINESE_NAME}")
 _BARE_OTHER = re.compile(rf"(?i:{_NUMBERED})[\W_]*(?:$|(?=\d))|{_CHINESE_OTHER}|\d\d?[./]\d\d?[./]\d{{2,4}}$")
 _WITHIN_LINE = re.compile(rf"(?:\b{_NAME}|{_CHINESE_NAME}){_COLON}", re.IGNORECASE)
+_NEXT_FIELD = re.compile(
+    rf"\b(?:{_NUMBERED})\b|\b(?:{_NAME}|school|schule|teacher|lehrer\w*){_COLON}|{_CHINESE_OTHER}|学校",
+    re.IGNORECASE,
+)
 #: A label that is misread is still nearly one of these.
 _SPELT = ("name", "full name", "your name", "first name", "last name", "surname", "vorname", "nachname")
 _NEARLY = 75
@@ -71,14 +76,19 @@ class Detail(NamedTuple):
 
 def find_details(lines: Sequence[Writing], drawn: Sequence[Box], height: float, names: Names) -> list[Detail]:
     """Return the names, classes and dates among a page's lines, by their labels, their places and their words."""
-    fields = [field for line in lines if (field := _labelled(line, lines, drawn, height, names))]
-    free = [line for line in lines if not any(is_within(line.box, field.box) for field in fields)]
-    return [*fields, *_unlabelled(sorted(free, key=lambda line: line.box.top), drawn, height, names)]
+    details = [field for line in lines if (field := _labelled(line, lines, drawn, height, names))]
+    details += list(_unlabelled(_outside(details, lines), drawn, height, names))
+    return [*details, *_in_sentences(_outside(details, lines), names)]
 
 
 def is_within(box: Box, field: Box) -> bool:
     """Tell whether a box lies wholly in another."""
     return field.union(box) == field
+
+
+def _outside(details: Sequence[Detail], lines: Sequence[Writing]) -> list[Writing]:
+    free = (line for line in lines if not any(is_within(line.box, detail.box) for detail in details))
+    return sorted(free, key=lambda line: line.box.top)
 
 
 def _labelled(
@@ -106,9 +116,10 @@ def _labelled(
         return None
     if not entry and field == label and (below := _entry_below(label, lines, names)):
         entry, field = below.text, field.union(below.box)
-    is_students = of_student or (role and role["student"])
-    return Detail(
-        field, Likeness.CERTAIN, re.split(rf"(?i)\b(?:{_NUMBERED})\b", entry)[0] if is_students else ""
+    name = _NEXT_FIELD.split(entry)[0] if of_student or (role and role["student"]) else ""
+    # An idea that shares the line must not be lost with the name.
+    return (
+        Detail(field, Likeness.POSSIBLE) if names.says_more(name) else Detail(field, Likeness.CERTAIN, name)
     )
 
 
@@ -136,10 +147,29 @@ def _is_entry(text: str, names: Names) -> bool:
 
 
 def _entry_below(label: Box, lines: Sequence[Writing], names: Names) -> Writing | None:
-    below = (
-        line for line in lines if line.box.top > label.top and line.box.distance(label) < 2 * label.height
+    return next(
+        (line for line in _below(label, lines) if names.likeness(line.text) >= Likeness.POSSIBLE), None
     )
-    return next((line for line in below if names.likeness(line.text) >= Likeness.POSSIBLE), None)
+
+
+def _below(box: Box, lines: Sequence[Writing]) -> Iterator[Writing]:
+    return (line for line in lines if line.box.top > box.top and line.box.distance(box) < 2 * box.height)
+
+
+def _in_sentences(lines: list[Writing], names: Names) -> Iterator[Detail]:
+    """Where a name ends is not known, so a person gets its whole line, and the next where that carries on."""
+    taken = set()
+    for line in lines:
+        if line in taken:
+            continue
+        text, box = line
+        below = next(_below(box, lines), None)
+        wraps = below and runs_on(text, below.text, "") is not False and not names.is_in_sentence(below.text)
+        if below and wraps and names.is_in_sentence(f"{text} {below.text}"):
+            taken.add(below)
+            yield Detail(box.union(below.box), Likeness.POSSIBLE)
+        elif names.is_in_sentence(text):
+            yield Detail(box, Likeness.POSSIBLE)
 
 
 def _unlabelled(lines: list[Writing], drawn: Sequence[Box], height: float, names: Names) -> Iterator[Detail]:

@@ -1,0 +1,74 @@
+"""Doubtful ink is settled by an item's own words, and only among the readings that it allows."""
+
+import json
+
+import pytest
+
+from benchmarks.local import output
+from ideameter.core.storage import StoragePath
+from ideameter.core.study import Study
+from ideameter.io.sheet_ideas import close_readings
+from ideameter.lexicon.lexicon import Lexicon
+from ideameter.pipeline.models import Models
+from ideameter.pipeline.online import OnlineScorer
+from ideameter.sheets.boxes import Box
+from ideameter.sheets.ideas.extraction import PageIdea
+from ideameter.sheets.ideas.marks import is_drawn_word
+from ideameter.sheets.ocr.correction import combined
+from ideameter.sheets.ocr.joining import WrittenNote
+from tests.pipeline.readings import write_reading, written
+from tests.sheets.reading.test_writing import frames, line
+
+LEXICON = Lexicon.learn(3 * ["a basket", "a bell", "a belt"], [*"111222333"], "the bicycle", "en")
+
+
+def chosen(*seen):
+    note = WrittenNote(combined([frames(*seen)], "en").readings, Box(0, 0, 9, 9), 1, 9)
+    return LEXICON.likeliest_reading(PageIdea(note.text, 1, note).close_readings or [note.text])
+
+
+def test_only_doubtful_ink_gives_way_to_the_items_word():
+    assert chosen("b", {"a": 0.7, "e": 0.3}, "ll") == "bell"
+    assert chosen("b", {"a": 0.99, "e": 0.01}, "ll") == "ball"
+    assert chosen({"c": 0.999, "b": 0.001}, "asket") == "casket"
+
+
+@pytest.mark.parametrize(
+    ("readings", "expected"),
+    [
+        (["A Bicyde", "A Bicycle"], "A Bicycle"),
+        (["a belt", "a bell"], "a belt"),
+        (["a big bell", "a bell"], "a big bell"),
+        (["casket", "gasket"], "casket"),
+    ],
+)
+def test_only_a_word_that_the_item_lacks_is_replaced(readings, expected):
+    assert LEXICON.likeliest_reading(readings) == expected
+
+
+@pytest.mark.parametrize("cell", [None, "[", "7", '["a", 7]', '["b", "a"]', '{"a": 1}'])
+def test_damaged_and_outdated_readings_are_none(cell):
+    assert close_readings({"text": "a", "close_readings": cell}) == []
+
+
+def test_a_wide_number_is_no_drawing():
+    assert not is_drawn_word(line("(12)", 0, 0, 110), [], [], "en", 6)
+
+
+@pytest.mark.slow
+def test_a_run_and_the_service_choose_alike(score_here, tmp_path):
+    doubt = json.dumps(["a ball", "a bell"])
+    rows = [written(str(student), "a bell", close_readings=None) for student in range(3)]
+    rows += [
+        written("doubtful", "a ball", close_readings=doubt),
+        written("clear", "a ball", close_readings=None),
+    ]
+    rows += [written("corrected", "a bull", close_readings=doubt)]
+    run = score_here.files([write_reading(tmp_path / "read", rows)])
+    texts = output(run, "ideas").set_index("student_id").text
+    assert texts[["doubtful", "clear", "corrected"]].tolist() == ["a bell", "a ball", "a bull"]
+
+    scorer = OnlineScorer(Study(), StoragePath.of(run.folder / "norms"), Models())
+    scorer.load()
+    (reply,) = scorer.score([scorer.prepare([rows[3] | {"response": "a ball"}], from_paper=True)])
+    assert reply["ideas"][0]["text"] == "a bell"
