@@ -251,13 +251,15 @@ def agrees(reply, right):
 
 
 def service_memory():
-    """In GB, by kind of process."""
+    """RSS in GB, by kind of process. Mapped files stand apart: a vocabulary is paged in as its words come."""
     sizes = Counter()
     for process in psutil.Process().children(recursive=True):
         with suppress(psutil.Error):
             command = "".join(process.cmdline()[:1])
             name = next((name for word, name in PROCESSES.items() if word in command), "rest of Ray")
-            sizes[name] += process.memory_info().rss / 1e9
+            memory = process.memory_info()
+            sizes[name] += (memory.rss - memory.shared) / 1e9
+            sizes["mapped files"] += memory.shared / 1e9
     return sizes
 
 
