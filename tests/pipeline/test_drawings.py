@@ -19,6 +19,7 @@ from ideameter.io.files import ink_of
 from ideameter.pipeline.encoding import IdeaEncoder
 from ideameter.pipeline.models import Models
 from ideameter.pipeline.online import PICTURE, OnlineScorer
+from ideameter.scoring.codebook import drawing_similarity
 from ideameter.scoring.codebook.codebook import Codebook
 from tests.pipeline.readings import unread, write_reading, written
 from tests.review.cohort import decide
@@ -138,6 +139,27 @@ def test_a_bare_drawing_is_named_from_captions_or_by_the_model_or_else_grouped(d
     assert scores_of(drawn).loc["4", "fluency"] == 2
     assert scores_of(drawn).loc["2", "elaboration"] == 2
     assert (drawn.manifest.counts.flagged, drawn.manifest.counts.provisional) == (0, 0)
+
+
+@pytest.fixture(scope="module")
+def doubtful(score_here, tmp_path_factory):
+    """A run in which no drawing is sure enough for a name."""
+    with image_model(), patch.object(drawing_similarity, "_SURE", 2):
+        cohort = {student: COHORT[student] for student in ("1", "6", "7", "8", "9", "10")} | {"11": "bell"}
+        return score_here.files([reading(tmp_path_factory.mktemp("doubtful"), cohort)], STUDY)
+
+
+def test_a_drawing_that_resembles_a_common_concept_earns_nothing_until_it_is_named(doubtful):
+    shown = ["concept", "concept_source", "share", "rarity"]
+    assert ideas_of(doubtful, "11")[shown].to_numpy().tolist() == [
+        ["drawing group 1", "resemblance", 5 / 7, 0]
+    ]
+    assert ideas_of(doubtful, "6").rarity.tolist() == [0, 2]
+
+    group = ideas_of(doubtful, "11").concept_id.iloc[0]
+    decide(doubtful, "rename", codebook=BOOK, concept_id=group, text="a beehive")
+    ideameter.apply_review(doubtful.folder)
+    assert ideas_of(doubtful, "11")[["concept", "rarity"]].to_numpy().tolist() == [["a beehive", 2]]
 
 
 def test_no_picture_is_stored_with_the_vectors_or_in_the_norms(drawn):

@@ -16,6 +16,8 @@ CROP = pa.field("drawing_crop", pa.binary())
 DRAWING_VECTOR = pa.field("drawing_vector", pa.binary())
 #: The ids of the concepts that are groups of drawings by look start with this.
 DRAWING_GROUP = "drawings-"
+#: This and a concept's id make the id of the group of drawings that resemble it, though too little for its name.
+RESEMBLING = f"{DRAWING_GROUP}like-"
 #: Selects the rows of a table of ideas for which `is_bare` holds.
 BARE = (pc.field("modality") == "drawn") & (pc.field("text") == "")
 
@@ -29,6 +31,8 @@ class ConceptSource(StrEnum):
     LABEL = "label"
     CAPTIONED_DRAWINGS = "captioned drawings"
     IMAGE_MODEL = "image model"
+    #: A group of drawings that resemble one concept. It is no rarer than that concept.
+    RESEMBLANCE = "resemblance"
     #: A group by look or, where the idea is novel, a drawing that looks like no other.
     LOOK = "look"
     REVIEW = "review"

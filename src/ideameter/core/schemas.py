@@ -84,7 +84,8 @@ CONCEPT_SOURCE = _column(
     "concept_source",
     _TEXT,
     "How the idea got its concept: from its words, its drawing's caption or label, captioned drawings that look "
-    "like it, the image model, its look alone, or a review. With none, a drawing counts for fluency alone.",
+    "like it, the image model, its resemblance to a concept, its look alone, or a review. With none, "
+    "a drawing counts for fluency alone.",
 )
 
 #: Those pages, as `sheets read` lists them.

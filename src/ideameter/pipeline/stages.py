@@ -153,21 +153,28 @@ class Stages:
         return StageStats(Counter(concepts_added=len(complete.concepts) - len(codebook.concepts)))
 
     def concept_names(self, key: CodebookKey) -> pa.Table:
-        """Return the names among which the image model chooses for a stored codebook."""
-        return pa.Table.from_pylist(names_of(Codebook.load(self.codebooks, key)), NAMES)
+        """Return the names and captions that the image model reads for a stored codebook."""
+        names = names_of(Codebook.load(self.codebooks, key), self._drawn(key), self._may_regroup(key))
+        return pa.Table.from_pylist(names, NAMES)
 
     def fit_drawings(
         self, keys: list[CodebookKey], job: int, names: pa.Table, stats: StageStats
     ) -> StageStats:
         """Add the drawings to the stored codebook `keys[job]`, given its `names` with their vectors."""
-        key, settings = keys[job], self.plan.study.scoring
-        drawn = sampled_ideas(self._shards("encode"), key, settings, self._linked, DRAWN)
-        # Concepts that people wrote, or whose breadth they set, stay as they are.
-        breadth = codebook_settings(self.plan.study, key[0]).concept_similarity
-        may_merge = not (self.plan.authored.get(key) or breadth)
+        key = keys[job]
         codebook = Codebook.load(self.codebooks, key)
-        learn_drawings(codebook, drawn, names.to_pylist(), may_merge).save(self.codebooks)
+        learn_drawings(codebook, self._drawn(key), names.to_pylist(), self._may_regroup(key)).save(
+            self.codebooks
+        )
         return stats
+
+    def _drawn(self, key: CodebookKey) -> pa.Table:
+        return sampled_ideas(self._shards("encode"), key, self.plan.study.scoring, self._linked, DRAWN)
+
+    def _may_regroup(self, key: CodebookKey) -> bool:
+        """Concepts that people wrote, or whose breadth they set, stay as they are."""
+        breadth = codebook_settings(self.plan.study, key[0]).concept_similarity
+        return not (self.plan.authored.get(key) or breadth)
 
     def assign(self, keys: list[CodebookKey], shard: int) -> StageStats:
         """Give a shard's encoded ideas their concepts and ratings."""

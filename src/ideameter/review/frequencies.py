@@ -10,6 +10,7 @@ from ideameter.core.settings.rules import Rule
 from ideameter.core.students import Row, StudentKey, person_key, student_key
 from ideameter.core.text import normalise
 from ideameter.review.decisions import ConceptChanges, IdeaDecisions
+from ideameter.scoring.codebook.drawings import resembled
 from ideameter.scoring.formulae import rarity
 
 
@@ -71,7 +72,7 @@ class Frequencies:
         rule: Rule | None,
     ) -> None:
         """`rule` is None under norms that were passed in, which keep their frequencies."""
-        self._rule = rule
+        self._rule, self._resolve = rule, changes.resolve
         self._mentions: dict[str, list[Mention]] = defaultdict(list)
         answered = set()
         for mention in mentions:
@@ -90,6 +91,10 @@ class Frequencies:
             return concept
         people = {own.person for row in (concept, *others) for own in self._mentions[row["concept_id"]]}
         students, points = len(people - {None}), concept["rarity"]
+        if like := resembled(concept["concept_id"], concept["concept"]):
+            students = max(
+                students, len({own.person for own in self._mentions[self._resolve(like)]} - {None})
+            )
         if points is not None and not rule.is_checklist:
             points = rarity(students, self._of, rule.rare_below, rule.uncommon_below, rule.points)
         return concept | {"students": students, "share": students / self._of, "rarity": points}

@@ -24,6 +24,7 @@ _SOURCES = {
     ConceptSource.LABEL: "Its label, from a drawing model or typed in",
     ConceptSource.CAPTIONED_DRAWINGS: "Captioned drawings that look like it",
     ConceptSource.IMAGE_MODEL: "The image model's choice among the item's concepts",
+    ConceptSource.RESEMBLANCE: "No name: it resembles a concept, and counts as no rarer",
     ConceptSource.LOOK: "No name: grouped by look",
     ConceptSource.REVIEW: "A reviewer",
     ConceptSource.NONE: "Not compared: it counts for fluency alone",

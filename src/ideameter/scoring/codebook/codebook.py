@@ -20,7 +20,7 @@ from ideameter.lexicon.frequency import words
 from ideameter.lexicon.lexicon import Lexicon
 from ideameter.scoring.catalogue import CodebookKey
 from ideameter.scoring.codebook.clustering import Labels, Tree
-from ideameter.scoring.codebook.drawings import Drawings
+from ideameter.scoring.codebook.drawings import Drawings, resembled
 from ideameter.scoring.codebook.naming import OTHER
 from ideameter.scoring.codebook.similarity import (
     BY_GIST,
@@ -79,6 +79,8 @@ class Concept:
     category: str
     #: Set where a checklist gives the concept its own points.
     points: int | None = None
+    #: For a group of drawings: the id of a concept that they resemble. The group counts as no rarer than that.
+    resembles: str | None = None
 
 
 @dataclass(frozen=True)
@@ -128,8 +130,10 @@ class Codebook:
         """Return the concepts by their ids, with the groups of drawings."""
         rows = self._labelled.select(["concept_id", "concept", "category"]).to_pydict().values()
         groups = self.drawings.concepts if self.drawings else []
+        merged = self.drawings.merged if self.drawings else {}
+        like = {group: merged.get(own, own) for group, name, _ in groups if (own := resembled(group, name))}
         return {
-            concept_id: Concept(concept_id, name, category, self.points.get(concept_id))
+            concept_id: Concept(concept_id, name, category, self.points.get(concept_id), like.get(concept_id))
             for concept_id, name, category in (*zip(*rows, strict=True), *groups)
         }
 
@@ -235,13 +239,6 @@ class Codebook:
         groups = np.array([numbers[member] for member in members])
         concepts = [self.concepts[concept_id] for concept_id, _ in numbers]
         return concepts, points.means(groups, _weights(rows)), np.bincount(groups)
-
-    def similarity_of(self, ids: Sequence[str]) -> Matrix:
-        """Return the mean similarity of these learned concepts' words to each other's."""
-        concepts, groups, _ = self._groups
-        places = {concept.id: place for place, concept in enumerate(concepts)}
-        chosen = [places[concept_id] for concept_id in ids]
-        return self.space.similarity(groups, groups)[np.ix_(chosen, chosen)]
 
     def with_rows(self, rows: list[Row], kept: Sequence[int] | slice = slice(None)) -> "Codebook":
         """Return a codebook with other labels for the examples, or for those that are `kept`."""

@@ -28,8 +28,8 @@ _SELDOM_WEIGHT = 0.6
 _USUAL_FIT_SHARE, _HALF_AT = 0.6, 20
 #: The log odds that a drawing shows none of the concepts: with one concept, and for each log of their number.
 _NONE_ODDS, _NONE_SLOPE = 3.5, -0.6
-#: At these chances a drawing takes a concept, and counts towards that concept's category for its group.
-_SURE, _NEAR = 2 / 3, 1 / 3
+#: At these chances a drawing takes a concept, and resembles it.
+_SURE, _NEAR = 3 / 4, 1 / 5
 #: The mean similarity at which drawings look alike, and form a group.
 _ALIKE = 0.2
 #: The mean is shrunk as if by this many empty drawings, since two that are centred on their own would be opposites.
@@ -50,7 +50,7 @@ class Guess(NamedTuple):
 
     @property
     def is_near(self) -> bool:
-        """Tell whether the concept says something about the drawing's category."""
+        """Tell whether the drawing resembles the concept, and so cannot count as rarer."""
         return self.chance >= _NEAR
 
 

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import pyarrow as pa
 
-from ideameter.core.drawings import ConceptSource, unpacked
+from ideameter.core.drawings import RESEMBLING, ConceptSource, unpacked
 from ideameter.core.storage import StoragePath
 from ideameter.scoring.codebook.drawing_similarity import DrawingSpace, Groups, Namer
 
@@ -17,6 +17,12 @@ GROUP_NAME = "drawing group {}"
 UNLIKE_ANY, UNNAMED = "a drawing like no other", "a drawing"
 
 _STORED = pa.schema([("vector", pa.binary()), *((name, pa.string()) for name in ("label", "group", "text"))])
+
+
+def resembled(concept_id: str, name: str) -> str | None:
+    """Return the id of the concept that a group of drawings resembles, until a person gives the group a name."""
+    is_resembling = concept_id.startswith(RESEMBLING) and name.startswith(GROUP_NAME.format(""))
+    return concept_id.removeprefix(RESEMBLING) if is_resembling else None
 
 
 class Drawing(NamedTuple):
@@ -52,7 +58,7 @@ class Drawings:
     @property
     def concepts(self) -> list[tuple[str, str, str]]:
         """Return the id, name and category of each group that still has a bare drawing."""
-        in_use = {self.merged.get(group, group) for group in self._group_of.values()}
+        in_use = {self.merged.get(group, group) for group in self._in_use}
         return [(group, *labels) for group, labels in self.groups.items() if group in in_use]
 
     def match(self, vector: bytes) -> tuple[str | None, ConceptSource]:
@@ -61,8 +67,12 @@ class Drawings:
         if not concept_id:
             if (guess := self.namer.guess(vector)) and guess.is_sure:
                 concept_id, source = guess.label, guess.source
+            elif guess and guess.is_near and RESEMBLING + guess.label in self._in_use:
+                concept_id = RESEMBLING + guess.label
             else:
                 concept_id = self._groups.nearest(vector)
+        if concept_id and concept_id.startswith(RESEMBLING):
+            source = ConceptSource.RESEMBLANCE
         return concept_id and self.merged.get(concept_id, concept_id), source
 
     def relabelled(self, concepts: Mapping[str, tuple[str, str, str]]) -> "Drawings":
@@ -88,6 +98,10 @@ class Drawings:
         return {
             example.vector: example.group for example in self.examples if example.group and not example.label
         }
+
+    @cached_property
+    def _in_use(self) -> set[str]:
+        return set(self._group_of.values())
 
     @cached_property
     def _groups(self) -> Groups:

@@ -72,7 +72,8 @@ def concept_table(
         rule = settings.rule(item)
         has_points = "originality" in rule.scores and (rule.is_checklist or of >= settings.min_students)
         for concept in members:
-            students = stats.histograms["students_by_concept"][item, language, concept.id]
+            givers = stats.histograms["students_by_concept"]
+            students = max(givers[item, language, own] for own in (concept.id, concept.resembles))
             by_rarity = rarity(students, of, rule.rare_below, rule.uncommon_below, rule.points)
             points = (concept.points or 0) if rule.is_checklist else by_rarity
             rows.append(

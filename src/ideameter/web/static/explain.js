@@ -16,7 +16,7 @@ const SPARE_CLAUSE = "a further clause of a description, which the checklist lac
 const ALL_SCORES = ["fluency", "flexibility", "originality", "rated"];
 const SOURCES = {
   caption: "by_caption", label: "by_label", "captioned drawings": "by_captioned", "image model": "by_image_model",
-  look: "by_look", review: "by_review", none: "by_nothing",
+  resemblance: "by_resemblance", look: "by_look", review: "by_review", none: "by_nothing",
 };
 
 const sum = (values) => values.reduce((total, value) => total + value, 0);
