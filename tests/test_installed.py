@@ -1,6 +1,7 @@
 """The wheel, outside the checkout, as a user runs it."""
 
 import os
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -43,6 +44,11 @@ def demo(installed, cohort_run, tmp_path_factory):
     if not psutil.LINUX:
         pytest.skip("pinning to a core and watching sockets need Linux")
     folder = tmp_path_factory.mktemp("demo")
+    # Scoring `cohort_run` has compiled the same source, and numba checks its hash.
+    for compiled in (CHECKOUT / "src").rglob("*.nb[ci]"):
+        copy = Path(installed["PYTHONPATH"], compiled.relative_to(CHECKOUT / "src"))
+        copy.parent.mkdir(parents=True, exist_ok=True)
+        shutil.copy(compiled, copy)
     with tempfile.TemporaryDirectory() as temporary:
 
         def attempt(way, when=None):
