@@ -141,9 +141,9 @@ class Nodes:
         ]
         self.head = self._node(RAY, "start", "--head", "--block", *options, *places)
 
-    def add_worker(self, *, gpus=0, cpus=1):
+    def add_worker(self, *, gpus=0, cpus=1, program=(*_TOOLS, "worker")):
         hiding = ["unshare", "--mount", "sh", "-c", 'mount -t tmpfs none "$0" && exec "$@"', self.desk]
-        self.workers.append(self._node(*hiding, *_TOOLS, "worker", ADDRESS, cpus, gpus))
+        self.workers.append(self._node(*hiding, *program, ADDRESS, cpus, gpus))
 
     def start_s3(self, bucket):
         """It takes its keys from the environment. A proxy before it fails the share that `fail_s3` sets."""

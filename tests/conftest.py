@@ -136,10 +136,11 @@ def data():
 def cluster():
     """One Ray for all tests, since starting it takes seconds."""
     from ideameter.ray_backend.runtime import ray_session
-    from tests.forked_workers import ray_with_forked_workers
+    from tests.forked_workers import forked_workers
 
     with _shared_ray:
-        _shared_ray.enter_context(ray_with_forked_workers() if psutil.LINUX else ray_session("local"))
+        session = ray_session("local")
+        _shared_ray.enter_context(forked_workers(session) if psutil.LINUX else session)
         yield
 
 

@@ -1,8 +1,8 @@
-"""Workers for the tests' shared Ray that are forks of one process, which has imported the large libraries.
+"""Ray workers that are forks of one process, which has done their slow imports.
 
 Each of the suite's many workers would otherwise spend from two to ten seconds on the same imports. Ray runs this
-file in place of its `setup_worker.py`, and it asks that process for a fork. No module of ideameter is loaded ahead,
-and tests/test_installed.py and tests/cluster start their workers as users do.
+file in place of its `setup_worker.py`, and it asks that process for a fork. tests/test_installed.py, and the head
+and the last node in tests/cluster, start their workers as users do.
 """
 
 import json
@@ -11,19 +11,24 @@ import socket
 import sys
 from contextlib import contextmanager
 
-_SOCKET = "IDEAMETER_TEST_FORKS"
-#: None of these may start a thread, or read a variable that differs between workers, when it is imported.
-_LIBRARIES = (
+_SOCKET, _MODULES = "IDEAMETER_TEST_FORKS", "IDEAMETER_TEST_IMPORTS"
+#: No module of these two lists may start a thread, or read a variable that differs between workers, on import.
+FOR_SCORING = (
     "ray.data",
-    "ray.train.torch",
-    "ray.tune",
-    "numba",
     "scipy.stats",
     "sklearn.cluster",
+    "ideameter.encoders.int8.cpu",
+    "ideameter.pipeline.runner",
+    "ideameter.ray_backend.executor",
+)
+_FOR_TRAINING = (
+    "ray.train.torch",
+    "ray.tune",
     "torch._dynamo",
     "transformers.models.auto.modeling_auto",
     "transformers.models.auto.tokenization_auto",
     "transformers.models.bert.modeling_bert",
+    "ideameter.models.originality.assembly",
 )
 _STREAMS = [0, 1, 2]
 #: Ray sets this for each task, which is too late for libraries that are loaded.
@@ -31,8 +36,8 @@ _ONE_THREAD = {"OMP_NUM_THREADS": "1"}
 
 
 @contextmanager
-def ray_with_forked_workers():
-    """Run a private Ray for the block."""
+def forked_workers(session, modules=(*FOR_SCORING, *_FOR_TRAINING)):
+    """Enter a Ray `session`. A node that starts in it, or in the block, forks its workers."""
     import subprocess
     from unittest.mock import patch
 
@@ -40,17 +45,18 @@ def ray_with_forked_workers():
 
     from ideameter.core.environment import environment
     from ideameter.jobs.scratch import scratch_folder
-    from ideameter.ray_backend.runtime import ray_session
 
     with (
         scratch_folder(longest=80) as folder,
         socket.create_server(str(folder / "forks"), family=socket.AF_UNIX) as requests,
         environment({_SOCKET: str(folder / "forks")}),
         patch.object(ray_constants, "SETUP_WORKER_FILENAME", __file__),
-        ray_session("local"),
+        session,
         # Only now does the environment hold the settings that Ray reads when it is imported.
         subprocess.Popen(
-            [sys.executable, "-P", __file__], stdin=requests, env=os.environ | _ONE_THREAD
+            [sys.executable, "-P", __file__],
+            stdin=requests,
+            env=os.environ | _ONE_THREAD | {_MODULES: " ".join(modules)},
         ) as parent,
     ):
         try:
@@ -76,8 +82,16 @@ def _serve_forks():
     import signal
 
     gc.disable()
-    for library in _LIBRARIES:
-        importlib.import_module(library)
+    before = dict(os.environ)
+    for module in os.environ[_MODULES].split():
+        importlib.import_module(module)
+    # Such as the one that turns ONNX Runtime's telemetry off.
+    set_by_imports = dict(os.environ.items() - before.items())
+    # numba does this before it runs its first function.
+    from numba.core.registry import cpu_target
+
+    cpu_target.typing_context.refresh()
+    cpu_target.target_context.refresh()
     gc.freeze()
     gc.enable()
     gc.set_threshold(50_000)  # As in conftest.py.
@@ -91,18 +105,17 @@ def _serve_forks():
                     os.setsid()
                     requests.close()
                     signal.signal(signal.SIGCHLD, signal.SIG_DFL)
-                    _be_a_worker(line)
+                    _be_a_worker(line, set_by_imports)
                     return
 
 
-def _be_a_worker(line):
+def _be_a_worker(line, set_by_imports):
     """Do what Ray's `setup_worker.py` does, but in this process."""
     import argparse
     import runpy
     import tempfile
 
     import numpy as np
-    import torch
     from ray._private.runtime_env.context import RuntimeEnvContext
 
     for stream, given in zip(_STREAMS, socket.recv_fds(line, 1, len(_STREAMS))[1], strict=True):
@@ -113,11 +126,12 @@ def _be_a_worker(line):
     parser.add_argument("--serialized-runtime-env-context", dest="context", default="{}")
     setup, sys.argv = parser.parse_known_args(arguments)
     os.environ.clear()
-    os.environ.update(environment | RuntimeEnvContext.deserialize(setup.context).env_vars)
+    os.environ.update(set_by_imports | environment | RuntimeEnvContext.deserialize(setup.context).env_vars)
     tempfile.tempdir = None
     # Forks would draw the same numbers, and so hide a missing seed.
     np.random.seed()
-    torch.seed()
+    if torch := sys.modules.get("torch"):
+        torch.seed()
     runpy.run_path(sys.argv[0], run_name="__main__")
 
 

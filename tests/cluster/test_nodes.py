@@ -8,10 +8,11 @@ import ideameter
 from benchmarks.cohorts import example_rows, tiny_study, write_distinct
 from benchmarks.faults import actors, contents
 from benchmarks.local import output, run_here
-from benchmarks.nodes import ADDRESS, Nodes, can_isolate, kill_tree, wait_for, weed
+from benchmarks.nodes import ADDRESS, PROJECT, Nodes, can_isolate, kill_tree, wait_for, weed
 from ideameter import Study
 from ideameter.pipeline.request import make_request
 from ideameter.report.run.publish import publish_in_stages
+from tests.models.in_process import with_a_brief_tagger
 from tests.models.originality.composed import composed_rows, write_rows
 from tests.review.cohort import decide
 
@@ -22,6 +23,7 @@ pytestmark = [
     ),
 ]
 
+FORKING = ("env", f"PYTHONPATH={PROJECT}", sys.executable, "-m", "tests.cluster.forking_node")
 ON_GPUS = """
 import os, pathlib, sys, time, pyarrow, ray
 from ideameter.jobs.stats import StageStats
@@ -61,10 +63,12 @@ with ray_session(sys.argv[1]):
 @pytest.fixture(scope="module")
 def nodes(tmp_path_factory):
     with Nodes(tmp_path_factory.mktemp("nodes")) as nodes:
+        # Five refused calls tell the head that a node is dead, and by default they are three seconds apart.
+        nodes.environment["RAY_health_check_period_ms"] = "500"
         nodes.start_s3("school")
         nodes.start_head(jobs=True)
-        nodes.add_worker()
-        nodes.add_worker()
+        nodes.add_worker(program=FORKING)
+        nodes.add_worker(program=FORKING)
         yield nodes
 
 
@@ -87,8 +91,9 @@ def test_a_folder_that_the_nodes_cannot_see_is_named(nodes, study):
 
 
 def test_a_job_on_a_failing_s3_that_loses_a_node_gives_what_one_process_gives_on_a_disk(
-    nodes, study, tmp_path
+    nodes, study, tmp_path, monkeypatch
 ):
+    with_a_brief_tagger(monkeypatch)
     rated = write_rows(tmp_path / "rated.csv", composed_rows(200))
     ideameter.train(rated, tmp_path / "in/model", preset="quick", encoder=nodes.shared / "tiny-encoder")
     answers = write_distinct(tmp_path / "in/answers.csv", example_rows(), 1300)
