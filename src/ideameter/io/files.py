@@ -135,6 +135,11 @@ def _expand(place: StoragePath, study_files: Collection[str]) -> list[StoragePat
     return as_inputs(place, tables)
 
 
+def each_once(files: Iterable[StoragePath]) -> list[StoragePath]:
+    """Return the files in order, with only the first mention of each."""
+    return list({file.path: file for file in files}.values())
+
+
 def _without_repeats(inputs: list[StoragePath]) -> list[StoragePath]:
     """Leave out copies of a file. Only files of one size are hashed."""
     by_size = defaultdict(list)
@@ -148,7 +153,7 @@ def _without_repeats(inputs: list[StoragePath]) -> list[StoragePath]:
                 _log.warning("%s is the same as %s, and is read once.", location, first[key])
             first.setdefault(key, location)
     kept = {location.path for location in first.values()}
-    return list({location.path: location for location in inputs if location.path in kept}.values())
+    return each_once(location for location in inputs if location.path in kept)
 
 
 def _shortest_name(location: StoragePath, namesakes: list[StoragePath]) -> str:

@@ -9,7 +9,7 @@ from ideameter.core.settings.items import Item
 from ideameter.core.settings.sheets import PAGE_SUFFIXES
 from ideameter.core.storage import PathLike, StoragePath
 from ideameter.core.study import Study
-from ideameter.io.files import answer_files, as_inputs, folder_notes, tables_among
+from ideameter.io.files import answer_files, as_inputs, each_once, folder_notes, tables_among
 from ideameter.io.folders import STUDY_SUFFIXES, data_files, unread_reason
 from ideameter.io.formats.registry import PARQUET, has_suffix
 
@@ -39,7 +39,7 @@ def split_inputs(places: Sequence[PathLike], study: Study) -> Inputs:
         # A questionnaire's PDF beside its export must not be read as a student's sheet.
         if not tables or _describes_sheets(study):
             found.scans.extend(scans)
-    return Inputs(found.tables, _each_once(found.scans))
+    return Inputs(found.tables, each_once(found.scans))
 
 
 def find_scans(places: Sequence[PathLike], study: Study) -> list[StoragePath]:
@@ -49,13 +49,13 @@ def find_scans(places: Sequence[PathLike], study: Study) -> list[StoragePath]:
         for place in map(StoragePath.of, places)
         for file in (answer_files(place, study.files()) if place.is_folder() else [place])
     ]
-    return _each_once([file for file in files if has_suffix(file, PAGE_SUFFIXES)])
+    return each_once([file for file in files if has_suffix(file, PAGE_SUFFIXES)])
 
 
 def unread_inputs(places: Sequence[PathLike], read: Sequence[StoragePath], study: Study) -> list[str]:
     """Return notes that name every file in the given folders that is not among the tables and scans `read`."""
     notes, paths = [], {location.path for location in read}
-    for place in _each_once(list(map(StoragePath.of, places))):
+    for place in each_once(map(StoragePath.of, places)):
         if place.is_folder():
             used = [
                 file
@@ -91,7 +91,3 @@ def _is_study(file: StoragePath, study: Study) -> bool:
         return has_suffix(file, STUDY_SUFFIXES) and Study.load(file).model_dump() == study.model_dump()
     except InputError:
         return False
-
-
-def _each_once(files: list[StoragePath]) -> list[StoragePath]:
-    return list({file.path: file for file in files}.values())

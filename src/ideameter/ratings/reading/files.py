@@ -16,6 +16,7 @@ from ideameter.core.storage import PathLike, StoragePath
 from ideameter.core.students import Row
 from ideameter.core.study import Study, StudySource
 from ideameter.io.cells import listed
+from ideameter.io.files import each_once
 from ideameter.ratings.design.key import RatingPlan, plan_above, rejoin, require_intact
 from ideameter.ratings.ideas import IDEAS
 from ideameter.ratings.reading.cleaning import OffScale, split_by_scale, without_derived, without_repeats
@@ -77,7 +78,7 @@ def read_dimensions(
     for grid, layout, applied in _only(tables, dimensions, notes):
         collector.add(grid, layout, applied)
     folders = [*map(StoragePath.of, plans), *filter(None, map(plan_above, locations))]
-    copies = _read_sheets(collector, list({folder.path: folder for folder in folders}.values()), notes)
+    copies = _read_sheets(collector, each_once(folders), notes)
 
     qualities, found = Qualities([*settings.dimensions, *dimensions]), {}
     for name in sorted(collector.dimensions, key=lambda name: name != ORIGINALITY):
