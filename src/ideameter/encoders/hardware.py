@@ -1,5 +1,6 @@
 """What this process may compute on. Asking loads no torch, unless there may be a GPU."""
 
+import ctypes
 import logging
 import os
 import runpy
@@ -41,6 +42,12 @@ def use_threads(count: int) -> None:
     threadpool_limits(count)
     if torch := sys.modules.get("torch"):
         torch.set_num_threads(count)
+
+
+def release_memory() -> None:
+    """Give freed memory back to the system. After large batches, glibc would keep hundreds of megabytes."""
+    if sys.platform == "linux" and (trim := getattr(ctypes.CDLL(None), "malloc_trim", None)):
+        trim(0)
 
 
 def torch_is_built_for_gpus() -> bool:

@@ -9,6 +9,7 @@ import pyarrow as pa
 from ideameter.core.dimensions import ORIGINALITY
 from ideameter.core.errors import FieldError, InputError, without_message
 from ideameter.core.students import Row
+from ideameter.encoders.hardware import release_memory
 from ideameter.io.surveys.columns import clean_label, study_prompt
 from ideameter.models.originality.domain_check import DomainCheck
 from ideameter.models.pictures.scorer import PictureScorer
@@ -20,6 +21,9 @@ from ideameter.service.contract import Item, ItemRule, Offer
 from ideameter.service.settings import Settings
 
 log = logging.getLogger(__name__)
+
+#: From this weight, a batch takes so long that releasing its memory adds little.
+_LARGE_BATCH = 2000
 
 
 class ScoringJob(NamedTuple):
@@ -78,6 +82,8 @@ class Backend:
                 return [error]
             log.warning("A batch failed, so its requests are scored one by one: %s", without_message(error))
             return [self.score([job])[0] for job in jobs]
+        if sum(job.weight for job in jobs) >= _LARGE_BATCH:
+            release_memory()
         return [ideas if isinstance(ideas, Exception) else next(replies) for ideas in prepared]
 
     def predict(self, rows: list[Row]) -> Row:
