@@ -63,8 +63,6 @@ with ray_session(sys.argv[1]):
 @pytest.fixture(scope="module")
 def nodes(tmp_path_factory):
     with Nodes(tmp_path_factory.mktemp("nodes")) as nodes:
-        # Five refused calls tell the head that a node is dead, and by default they are three seconds apart.
-        nodes.environment["RAY_health_check_period_ms"] = "500"
         nodes.start_s3("school")
         nodes.start_head(jobs=True)
         nodes.add_worker(program=FORKING)
