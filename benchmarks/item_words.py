@@ -38,22 +38,21 @@ def shaky(text, font, rng):
     return (255 - rng.uniform(110, 220) * cv2.remap(patch, places, None, cv2.INTER_LINEAR)).astype(np.uint8)
 
 
-def common(language, split):
-    return [row["text"] for row in composed.captions(split) if row["language"] == language]
-
-
 def captions(language, split):
     """The pictures and texts of all pages in turn."""
     rng = np.random.default_rng([pen.SPLITS.index(split), composed.LANGUAGES.index(language)])
-    fonts, rare = (
-        composed.WORDING["fonts"][split]["zh" if language == "zh" else "latin"],
-        RARE[language].split(),
-    )
+    fonts = composed.WORDING["fonts"][split]["zh" if language == "zh" else "latin"]
+
+    def writable(texts):
+        return [
+            text for text in texts if len(text) <= 16 and any(pen.can_write(font, text) for font in fonts)
+        ]
+
+    wordings = writable(row["text"] for row in composed.captions(split) if row["language"] == language)
     # A class shares a few wordings.
-    usual = rng.choice(
-        [text for text in common(language, split) if len(text) <= 16], 45, replace=False
-    ).tolist()
-    usual += [names[0] for thing in composed.WORDING["known"].values() if (names := thing[language])]
+    usual = rng.choice(wordings, 45, replace=False).tolist()
+    usual += writable(thing[language][0] for thing in composed.WORDING["known"].values())
+    rare = writable(RARE[language].split())
     for page in range(PAGES):
         texts = rng.choice(
             usual, handwriting.COLUMNS * handwriting.ROWS - RARE_A_PAGE, replace=False
@@ -90,8 +89,10 @@ def report(language, words):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--split", default="validation", choices=pen.SPLITS)
-    split = parser.parse_args().split
-    for language in composed.LANGUAGES:
+    parser.add_argument("languages", nargs="*", default=composed.LANGUAGES)
+    arguments = parser.parse_args()
+    split = arguments.split
+    for language in arguments.languages:
         pictures = list(captions(language, split))
         pages = handwriting.pages_of(pictures, language, pen.SPLITS.index(split), printed=True, heights=None)
         report(language, list(handwriting.read_words(PageReader(handwriting.study_in(language)), pages)))

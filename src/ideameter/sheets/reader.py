@@ -22,6 +22,7 @@ from ideameter.sheets.ideas.whole_drawing import open_figure, with_print
 from ideameter.sheets.ideas.worksheet import IN_TYPE, PRINT, prompts_of, regularity_within
 from ideameter.sheets.layout.codes import SheetId
 from ideameter.sheets.layout.geometry import at_most
+from ideameter.sheets.ocr.correction import close_texts
 from ideameter.sheets.ocr.lines import find_strips, quarter_turns
 from ideameter.sheets.ocr.names import Names
 from ideameter.sheets.ocr.paddle import Ocr
@@ -135,7 +136,7 @@ class PageReader:
             reading = replace(reading, held=_picture(held_picture(gray, held)))
         for box in (*page.unread, *(idea.box for idea in ideas if idea.reason in WHITENED)):
             box.crop(gray, 4)[:] = 255
-        rows = [_row(idea, ink) for idea in ideas]
+        rows = [_row(idea, ink) | {"close_readings": _close_readings(idea, language)} for idea in ideas]
         if any(idea.drawing or idea.status == "unreadable" for idea in ideas):
             is_completed = figure or item in self._whole
             drawn = [idea.drawing.box for idea in ideas if idea.drawing and is_completed]
@@ -171,10 +172,13 @@ def _row(idea: PageIdea, page: Gray) -> Row:
         "confidence": round(idea.confidence, 2) if idea.text or idea.modality == "written" else None,
         "box": edges(idea.box),
         "drawing_box": edges(idea.drawing.box) if idea.drawing else None,
-        "close_readings": json.dumps(idea.close_readings, ensure_ascii=False)
-        if idea.close_readings
-        else None,
     }
+
+
+def _close_readings(idea: PageIdea, language: str) -> str | None:
+    """An idea's text and those that its ink allows nearly as well, as JSON. None where there are no others."""
+    texts = close_texts(idea.caption.readings, language) if idea.caption and idea.status == "ok" else []
+    return json.dumps(texts, ensure_ascii=False) if texts[1:] and texts[0] == idea.text else None
 
 
 def _picture(gray: Gray, side: int = _PICTURE_SIDE) -> bytes:

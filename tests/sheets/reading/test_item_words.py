@@ -11,11 +11,8 @@ from ideameter.io.sheet_ideas import close_readings
 from ideameter.lexicon.lexicon import Lexicon
 from ideameter.pipeline.models import Models
 from ideameter.pipeline.online import OnlineScorer
-from ideameter.sheets.boxes import Box
-from ideameter.sheets.ideas.extraction import PageIdea
 from ideameter.sheets.ideas.marks import is_drawn_word
-from ideameter.sheets.ocr.correction import combined
-from ideameter.sheets.ocr.joining import WrittenNote
+from ideameter.sheets.ocr.correction import close_texts, combined
 from tests.pipeline.readings import write_reading, written
 from tests.sheets.reading.test_writing import frames, line
 
@@ -23,14 +20,15 @@ LEXICON = Lexicon.learn(3 * ["a basket", "a bell", "a belt"], [*"111222333"], "t
 
 
 def chosen(*seen):
-    note = WrittenNote(combined([frames(*seen)], "en").readings, Box(0, 0, 9, 9), 1, 9)
-    return LEXICON.likeliest_reading(PageIdea(note.text, 1, note).close_readings or [note.text])
+    return LEXICON.likeliest_reading(close_texts(combined([frames(*seen)], "en").readings, "en"))
 
 
 def test_only_doubtful_ink_gives_way_to_the_items_word():
     assert chosen("b", {"a": 0.7, "e": 0.3}, "ll") == "bell"
     assert chosen("b", {"a": 0.99, "e": 0.01}, "ll") == "ball"
     assert chosen({"c": 0.999, "b": 0.001}, "asket") == "casket"
+    # Only its frequency brings basket near.
+    assert chosen({"g": 0.99, "b": 0.01}, "asket") == "gasket"
 
 
 @pytest.mark.parametrize(

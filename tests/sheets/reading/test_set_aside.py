@@ -182,6 +182,7 @@ def test_a_name_in_a_sentence_waits_for_a_person_with_its_idea(text, top):
         "I am adding a lamp",
         "powered by wind",
         "Ich bin für Licht",
+        "sich heisse Luft holen",
         "我叫它飞行车",
     ],
 )

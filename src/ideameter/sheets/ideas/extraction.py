@@ -24,8 +24,6 @@ if TYPE_CHECKING:
     from ideameter.sheets.drawings.model import DrawingFinder
 
 _TEXT_CONFIDENCE = 0.75
-#: A reading is close up to so many bits behind the best. Further off, an item's words began to overrule rare ones.
-_CLOSE_BITS = 4.0
 _LOOSE = "its lines may be separate ideas"
 _SMALL = "it is very small, and may be a stray mark"
 #: In millimetres.
@@ -54,13 +52,6 @@ class PageIdea:
         """Return the box round the caption and the drawing."""
         boxes = [part.box for part in (self.caption, self.drawing) if part]
         return boxes[0].union(boxes[-1])
-
-    @property
-    def close_readings(self) -> list[str]:
-        """Return the text and those that its ink allows nearly as well, or nothing where there are no others."""
-        readings = self.caption.readings if self.caption and self.status == "ok" else []
-        close = [reading.text for reading in readings if reading.bits <= _CLOSE_BITS]
-        return close if len(close) > 1 and close[0] == self.text else []
 
     @property
     def modality(self) -> str:

@@ -21,6 +21,9 @@ _SPELLING_WEIGHTS = {"de": 0.6, "en": 1.0, "zh": 0.8, "": 0.8}
 _FURTHEST_BITS = 16.0
 #: The same for acronyms and Chinese, where spelling says less.
 _CLOSE_BITS = 4.0
+#: An item's words may overrule the best reading with one that is at most so many bits behind it, by the ink
+#: alone and with spelling. Further off, they began to overrule rare words.
+_RIVAL_INK_BITS, _RIVAL_BITS = 4.0, 4.0
 #: A line is at most so many times clearer than its reading's letters are likely. Else a scribble is a word.
 _BEYOND_INK = 3.0
 #: The share of its confidence that a reading loses where all the probability goes to others.
@@ -130,6 +133,16 @@ def combined(looks: list[Frames], language: str) -> LineReading:
         min(max(map(confidence, looks)), _BEYOND_INK * float(per_letter)),
         float(1 / np.exp2(-costs).sum()),
     )
+
+
+def close_texts(readings: list[Transcription], language: str) -> list[str]:
+    """Return the best reading, and those that are nearly as good. A word's frequency alone makes none so."""
+    spelt = [sum(_spelling(word, language) for word in reading.text.lower().split()) for reading in readings]
+    return [
+        text
+        for (text, bits), spelling in zip(readings, spelt, strict=True)
+        if bits <= _RIVAL_BITS and bits - (spelling - spelt[0]) <= _RIVAL_INK_BITS
+    ]
 
 
 def in_a_row(parts: list[list[Transcription]], most: int = _READINGS) -> list[Transcription]:

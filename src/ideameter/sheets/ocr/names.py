@@ -31,8 +31,8 @@ _AFTER = re.compile(
 )
 #: A name follows these words, and may follow the next.
 CALLED = (
-    r"my ?name ?(?:is|['’]s)|i(?: a|['’])m called|mein ?name ?ist|ich ?hei(?:ß|ss?|b)e|hei(?:ß|ss|b)e ich"
-    r"|我叫(?![它他她这那])|我的名字[是叫]"
+    r"my ?name ?(?:is|['’]s)|i(?: a|['’])m called|mein ?name ?ist|(?<![dms])ich ?hei(?:ß|ss?|b)e"
+    r"|hei(?:ß|ss|b)e ich|我叫(?![它他她这那])|我的名字[是叫]"
 )
 _I_AM = re.compile(r"(?:\b(?:i ?am|i['’]?m|ich ?bin|bin ich)\W+(?:(?:der|die) )?|我是)([^\W\d_]+)", re.I)
 _CLAUSE_END = re.compile(r"[,.;:!()，。；：！（）–—]| - ")
