@@ -151,7 +151,9 @@ def main():
         expected, expected_with_scans = trials.undisturbed(), with_scans.undisturbed()
         for _ in range(arguments.nodes - 1):
             nodes.add_worker()
-        print(f"{arguments.nodes} nodes give the output of one: {trials.undisturbed() == expected}", flush=True)
+        print(
+            f"{arguments.nodes} nodes give the output of one: {trials.undisturbed() == expected}", flush=True
+        )
         print(f"The same with scans: {with_scans.undisturbed() == expected_with_scans}", flush=True)
         found, finished, repeated = trials.resumed()
         print(f"Killed with {finished} shards encoded: {repeated} repeated; same output: {found == expected}")

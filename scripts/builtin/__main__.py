@@ -1,4 +1,4 @@
-"""Makes both weights files of the built-in model, in about 25 minutes on two cores.
+"""Makes both weights files of the built-in model, in about 30 minutes on two cores.
 
 IDEAMETER_DATA=... python -m scripts.builtin WORK_FOLDER
 
@@ -18,7 +18,7 @@ from ideameter.encoders import hub
 from ideameter.scoring.builtin.model import PACKAGED, BuiltIn
 from scripts.builtin.adapter import train_adapter
 from scripts.builtin.heads import fit_heads
-from scripts.builtin.items import all_items
+from scripts.builtin.items import all_items, concept_items
 from scripts.builtin.reading import read_items
 from scripts.builtin.tagger import train_tagger
 
@@ -48,7 +48,9 @@ def main():
     items, spec = all_items(data_folder()), hub.for_new_norms(Encoder())
     parts = {
         "text adapter": step("text_adapter", lambda: train_adapter(spec, items, concepts_only=False)),
-        "gist adapter": step("gist_adapter", lambda: train_adapter(spec, items, concepts_only=True)),
+        "gist adapter": step(
+            "gist_adapter", lambda: train_adapter(spec, concept_items(), concepts_only=True)
+        ),
     }
     parts["tagger"] = step("tagger", lambda: train_tagger(spec, parts["text adapter"], items))
     read = step("readings", lambda: list(read_items(spec, BuiltIn(as_bytes(parts)), items)))

@@ -51,11 +51,7 @@ def train_adapter(spec, items, *, concepts_only):
     nn.init.zeros_(rating.weight)
     learned = [part for part in network.parameters() if part.requires_grad]
     groups = [{"params": learned}, {"params": [*rating.parameters(), *filler.parameters()]}]
-    steps = [
-        item
-        for item in items
-        for _ in range(1 if item.is_model_written else 0 if concepts_only else HUMAN_STEPS)
-    ]
+    steps = [item for item in items for _ in range(1 if item.is_model_written else HUMAN_STEPS)]
     optimiser = torch.optim.AdamW(groups)
     rates = [LEARNING_RATE, 8 * LEARNING_RATE]
     schedule = torch.optim.lr_scheduler.OneCycleLR(

@@ -10,6 +10,8 @@ from ideameter.scoring.builtin.features import FEATURES, IdeaFeatures
 from ideameter.scoring.builtin.rating import junk_inputs
 
 FEATURE_PENALTY, HEAD_PENALTY, JUNK_PENALTY, JUNK_UNITS = 0.1, 15.0, 0.3, 24
+#: What one network makes of an unusual answer depends much on its seed, so several are averaged.
+JUNK_NETWORKS = 5
 #: What an answer counts for, by the source of its rating: in the features' regression, and in each head.
 SOURCE_WEIGHTS = {
     "features": {"human uses": 1, "human other": 2, "pool terse": 0.5, "pool wordy": 0.5},
@@ -120,7 +122,7 @@ def _rating(items, slopes, weights, default_encoder):
 
 
 def _junk(judged, default_encoder):
-    """A network with one hidden layer, with the standardising of its inputs folded in."""
+    """Networks with one hidden layer, side by side as one, with the standardising of their inputs folded in."""
     inputs = np.vstack([found for found, _ in judged])
     labels = np.concatenate([np.full(len(found), label) for found, label in judged])
     has_cohort = inputs[:, -2] > 0
@@ -134,13 +136,21 @@ def _junk(judged, default_encoder):
     if not default_encoder:
         scale[[FEATURES.index(name) for name in SIMILARITIES]] = 0
         scale[len(FEATURES) + FEATURES.index("noise")] = 0
-    network = MLPClassifier(
-        (JUNK_UNITS,), alpha=JUNK_PENALTY, batch_size=512, learning_rate_init=3e-3, tol=1e-3, random_state=0
-    ).fit((inputs - mean) * scale, labels, np.where(is_misplaced, MISPLACED_WEIGHT, 1))
-    hidden = network.coefs_[0] * scale[:, None]
+    networks = [
+        MLPClassifier(
+            (JUNK_UNITS,),
+            alpha=JUNK_PENALTY,
+            batch_size=512,
+            learning_rate_init=3e-3,
+            tol=1e-3,
+            random_state=seed,
+        ).fit((inputs - mean) * scale, labels, np.where(is_misplaced, MISPLACED_WEIGHT, 1))
+        for seed in range(JUNK_NETWORKS)
+    ]
+    hidden = np.hstack([network.coefs_[0] for network in networks]) * scale[:, None]
     return {
         "hidden": hidden,
-        "hidden_bias": network.intercepts_[0] - mean @ hidden,
-        "slopes": network.coefs_[1][:, 0],
-        "bias": network.intercepts_[1],
+        "hidden_bias": np.hstack([network.intercepts_[0] for network in networks]) - mean @ hidden,
+        "slopes": np.hstack([network.coefs_[1][:, 0] for network in networks]) / JUNK_NETWORKS,
+        "bias": np.mean([network.intercepts_[1] for network in networks], 0),
     }

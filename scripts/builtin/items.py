@@ -42,11 +42,16 @@ def lexicon_of(item, texts):
 
 
 def all_items(data):
-    return [*pool_items(), *human_rated_items(data)]
+    return [*pool_items(POOL.glob("*.txt")), *human_rated_items(data)]
 
 
-def pool_items():
-    for file in sorted(POOL.glob("*.txt")):
+def concept_items():
+    """The pool, with the further items that improved concepts and did not improve ratings."""
+    return list(pool_items([*POOL.glob("*.txt"), *POOL.glob("concepts/*.txt")]))
+
+
+def pool_items(files):
+    for file in sorted(files, key=lambda file: file.name):
         language, task, _ = file.stem.split("-")
         for block in re.split(r"^= *", file.read_text(), flags=re.M)[1:]:
             heading, *lines = block.splitlines()

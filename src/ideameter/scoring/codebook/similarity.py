@@ -30,10 +30,8 @@ _WORD = re.compile(f"([{UNSPACED}]+)|([^\\W{UNSPACED}]+)")
 _PRIOR_IDEAS = 5
 # Only ideas this alike draw each other, so that an unusual one stays where it is.
 _NEIGHBOURS, _NEAR = 20, 0.5
-# The cut at two mean log lengths of gists, in letters.
-_CUT_LENGTHS, _CUTS = (2.9, 3.7), (0.42, 0.27)
-# What a language model adds to the cut.
-_KEY_IDEA_SHIFT = 0.03
+# Two mean log lengths of gists, in letters, and the cut at each: by default, and with a language model.
+_CUTS, _KEY_IDEA_CUTS = ((2.9, 3.5), (0.42, 0.23)), ((2.9, 3.7), (0.45, 0.30))
 
 
 class Measure(NamedTuple):
@@ -150,8 +148,8 @@ def centred(vectors: Vectors) -> Vectors:
 def cut_for(ideas: Sequence[Row]) -> float:
     """Return the similarity at which an item's read ideas share a concept. Long paraphrases have less in common."""
     letters = [sum(3 * len(run) + len(word) for run, word in _WORD.findall(idea["gist"])) for idea in ideas]
-    shift = _KEY_IDEA_SHIFT if any(idea["key_idea"] for idea in ideas) else 0
-    return round(float(np.interp(np.log1p(letters or [0]).mean(), _CUT_LENGTHS, _CUTS)) + shift, 3)
+    lengths, cuts = _KEY_IDEA_CUTS if any(idea["key_idea"] for idea in ideas) else _CUTS
+    return round(float(np.interp(np.log1p(letters or [0]).mean(), lengths, cuts)), 3)
 
 
 def _unit(rows: Matrix | Vectors) -> Matrix:
