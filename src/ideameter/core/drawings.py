@@ -14,6 +14,8 @@ from ideameter.core.vectors import Vectors
 CROP = pa.field("drawing_crop", pa.binary())
 #: On an encoded idea: its drawing's vector, from `packed`. Empty where the picture or the image model was missing.
 DRAWING_VECTOR = pa.field("drawing_vector", pa.binary())
+#: The same for what a model of pictures rates it from. Empty in a run without such a model.
+DRAWING_FEATURES = pa.field("drawing_features", pa.binary())
 #: The ids of the concepts that are groups of drawings by look start with this.
 DRAWING_GROUP = "drawings-"
 #: This and a concept's id make the id of the group of drawings that resemble it, though too little for its name.

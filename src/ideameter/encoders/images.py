@@ -28,6 +28,8 @@ MEMORY = 500 * 2**20
 _SIZE = 224
 #: Lines are redrawn to this share of the picture's side.
 _LINE_WIDTH = 0.015
+#: The shares of the network's layers after which a picture's features take the mean of its patches.
+DEPTHS = (0.6, 0.8, 0.95)
 
 
 class ImageModelUnavailableError(InputError):
@@ -67,6 +69,17 @@ class ImageEncoder:
         """
         rows = list(self._picture_tower.vectors(prepared(picture, self.spec.size) for picture in pictures))
         return np.array(rows, np.float32).reshape(len(rows), self.dimensions)
+
+    def features(self, pictures: Iterable[Gray]) -> Vectors:
+        """Return what a model of ratings learns from, in the shape (pictures, dimensions * (1 + len(DEPTHS))).
+
+        A picture's vector says what it shows, and its patches at the `DEPTHS` say more of how it is drawn. Each
+        is the mean with the picture's mirror image, which is just as original.
+        """
+        squares = (prepared(picture, self.spec.size) for picture in pictures)
+        views = (view for square in squares for view in (square, square[:, ::-1]))
+        rows = np.array(list(self._picture_tower.vectors(views, DEPTHS)), np.float32)
+        return np.asarray(rows.reshape(-1, 2, self.dimensions * (1 + len(DEPTHS))).mean(axis=1))
 
     def texts(self, texts: Sequence[str]) -> Vectors:
         """Return the vectors of texts such as "a drawing of a bell", in the shape (texts, dimensions).

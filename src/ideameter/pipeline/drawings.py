@@ -1,7 +1,7 @@
 """Drawings in a run: finding the image model, cutting the drawings from their pages, and encoding them."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
@@ -9,11 +9,12 @@ from typing import Any
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ideameter.core.drawings import BARE, CROP, DRAWING_VECTOR, packed
+from ideameter.core.drawings import BARE, CROP, DRAWING_FEATURES, DRAWING_VECTOR, packed
 from ideameter.core.errors import InputError
 from ideameter.core.manifest import ImageEncoderSpec
 from ideameter.core.settings.scoring import Scoring
 from ideameter.core.storage import StoragePath
+from ideameter.core.vectors import Vectors
 from ideameter.encoders import images
 from ideameter.jobs.markers import Markers
 from ideameter.jobs.stats import StageStats
@@ -92,16 +93,20 @@ def with_crops(ideas: pa.Table, page_column: str, picture: Callable[[Any], bytes
     return _with(ideas, CROP, crops)
 
 
-def with_drawing_vectors(ideas: pa.Table, spec: ImageEncoderSpec | None) -> pa.Table:
-    """Return prepared ideas with a vector for each crop."""
+def with_drawing_vectors(ideas: pa.Table, spec: ImageEncoderSpec | None, for_rating: bool) -> pa.Table:
+    """Return prepared ideas with a vector for each crop and, `for_rating`, with its features."""
     crops = ideas[CROP.name]
     if not spec or crops.null_count == len(crops):
         return ideas
     from ideameter.sheets.drawings.stored import from_png
 
-    vectors = iter(images.image_encoder(spec).pictures(from_png(crop.as_py()) for crop in crops.drop_null()))
-    column = [packed(next(vectors)) if has_crop else None for has_crop in crops.is_valid().to_pylist()]
-    return _with(ideas, DRAWING_VECTOR, column)
+    def column(encode: Callable[[Iterable[images.Gray]], Vectors]) -> list[bytes | None]:
+        vectors = iter(encode(from_png(crop.as_py()) for crop in crops.drop_null()))
+        return [packed(next(vectors)) if has_crop else None for has_crop in crops.is_valid().to_pylist()]
+
+    encoder = images.image_encoder(spec)
+    ideas = _with(ideas, DRAWING_VECTOR, column(encoder.pictures))
+    return _with(ideas, DRAWING_FEATURES, column(encoder.features)) if for_rating else ideas
 
 
 def without_crops(ideas: pa.Table) -> pa.Table:

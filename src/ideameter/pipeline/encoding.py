@@ -91,7 +91,7 @@ class IdeaEncoder:
     def encode(self, *cohorts: pa.Table) -> pa.Table:
         """Encode the prepared ideas of all cohorts as one table. Two may use one id for different students."""
         cohorts = tuple(map(self._with_readings_chosen, cohorts))
-        ideas = with_drawing_vectors(pa.concat_tables(cohorts), self.image_model)
+        ideas = with_drawing_vectors(pa.concat_tables(cohorts), self.image_model, bool(self.models.pictures))
         rows = ideas.select(["status", "modality", "text"]).to_pylist()
         ok = np.array([row["status"] == "ok" and not is_bare(row) for row in rows], bool)
         read = self.read(ideas.select(["item", "prompt", "language", "normalised"]).filter(ok).to_pylist())

@@ -1,10 +1,10 @@
-"""Applying a model of pictures to a run's drawn ideas, from the vectors that they have already."""
+"""Applying a model of pictures to a run's drawn ideas, from the features that they have already."""
 
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from ideameter.core.dimensions import ORIGINALITY
-from ideameter.core.drawings import DRAWING_VECTOR, is_bare
+from ideameter.core.drawings import DRAWING_FEATURES, is_bare
 from ideameter.core.errors import InputError
 from ideameter.core.manifest import ImageEncoderSpec
 from ideameter.models.pictures.card import PictureCard
@@ -15,17 +15,17 @@ from ideameter.training.kind import Predict
 
 def with_drawings_rated(ideas: pa.Table, predict: Predict) -> pa.Table:
     """Rate the drawn ideas that count. A caption, or a label with no picture, keeps its text's rating."""
-    rows = ideas.select(["status", "modality", "text", DRAWING_VECTOR.name]).to_pylist()
+    rows = ideas.select(["status", "modality", "text", DRAWING_FEATURES.name]).to_pylist()
     is_drawn = pa.array(
         [
             row["status"] == "ok"
             and row["modality"] == "drawn"
-            and bool(row[DRAWING_VECTOR.name] or is_bare(row))
+            and bool(row[DRAWING_FEATURES.name] or is_bare(row))
             for row in rows
         ],
         pa.bool_(),
     )
-    rated = predict(ideas.select(["item", "prompt", DRAWING_VECTOR.name]).filter(is_drawn))
+    rated = predict(ideas.select(["item", "prompt", DRAWING_FEATURES.name]).filter(is_drawn))
     for column, values in zip(rated.schema, rated.columns, strict=True):
         if column.name not in ideas.column_names:
             ideas = ideas.append_column(column, pa.nulls(len(ideas), column.type))

@@ -17,7 +17,7 @@ from ideameter.scoring.ideas.preparation import DUPLICATE, PREPARED, text_outcom
 from ideameter.scoring.provisional import NOT_GIVEN
 
 _REJECTED = {"status": "invalid", "reason": "rejected in review", "review_reason": None}
-_NO_DRAWING = dict.fromkeys(("label", "drawing_box", "drawing_vector"))
+_NO_DRAWING = dict.fromkeys(("label", "drawing_box", "drawing_vector", "drawing_features"))
 _DUPLICATE = {"status": "duplicate", "reason": DUPLICATE, "review_reason": None}
 _COUNTS = {"status": "ok", "reason": None, "review_reason": None}
 _RATED_BY_HAND = {"rated_low": None, "rated_high": None, "rated_note": None, "rated_source": "human"}

@@ -107,7 +107,7 @@ class IdeaModelKind(ModelKind[TrainingFiles, KindJob, Card]):
 
     #: The value of `training.target` that asks for this kind, if there is one.
     target: ClassVar[str | None] = None
-    #: Whether its `Predict` takes drawings, with the columns item, prompt and `DRAWING_VECTOR`, in place of texts.
+    #: Whether its `Predict` takes drawings, as columns item, prompt and `DRAWING_FEATURES`, in place of texts.
     reads_drawings: ClassVar[bool] = False
 
     def recognises(self, file: PathLike, study: Study) -> bool:

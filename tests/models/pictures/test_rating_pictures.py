@@ -13,7 +13,7 @@ import pytest
 import ideameter
 from benchmarks.local import output
 from ideameter import InputError, Study
-from ideameter.core.drawings import DRAWING_VECTOR
+from ideameter.core.drawings import DRAWING_FEATURES
 from ideameter.encoders import hub
 from ideameter.encoders.images import image_spec
 from ideameter.models.pictures.files import encoded
@@ -94,7 +94,7 @@ def test_a_copy_of_a_test_picture_under_another_name_is_not_trained_on(folder, t
 
 
 def test_only_drawn_ideas_get_the_models_rating(trained, drawings):
-    vector = drawings[DRAWING_VECTOR.name][0].as_py()
+    vector = drawings[DRAWING_FEATURES.name][0].as_py()
     rows = [
         ("ok", "drawn", "", vector, "arc"),
         ("ok", "drawn", "", vector, "new"),
@@ -102,7 +102,7 @@ def test_only_drawn_ideas_get_the_models_rating(trained, drawings):
         ("ok", "written", "a caption", vector, "arc"),
         ("invalid", "drawn", "", vector, "arc"),
     ]
-    names = ["status", "modality", "text", DRAWING_VECTOR.name, "item"]
+    names = ["status", "modality", "text", DRAWING_FEATURES.name, "item"]
     others = {"prompt": None, "rated_originality": 9.0}
     ideas = pa.Table.from_pylist([dict(zip(names, row, strict=True)) | others for row in rows])
     known, new, unseen, *rest = with_drawings_rated(ideas, load(trained.folder)).to_pylist()
@@ -146,7 +146,7 @@ def test_a_run_and_the_service_standardise_drawings_apart_from_texts(
 
 def test_leaving_a_group_out_is_like_a_fit_without_it():
     random = np.random.default_rng(0)
-    vectors, items = random.normal(size=(30, 5)).astype(np.float32), np.arange(30) % 2
+    vectors, items = random.normal(size=(30, 8)).astype(np.float32), np.arange(30) % 2
     scores, groups = vectors[:, 0] + random.normal(0, 0.3, 30), np.arange(30) // 3
     regression = PictureRegression().fit(vectors, items, scores, np.ones(30))
     covariance = np.linalg.inv(regression._inverse.astype(float))

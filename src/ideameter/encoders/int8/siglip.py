@@ -8,6 +8,7 @@ import math
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from itertools import islice
 from pathlib import Path
 from typing import Any
@@ -74,17 +75,17 @@ class _Tower(ABC):
     def _pooled(self, states: Matrix) -> Matrix:
         """Return one input's vector from the rows that leave the layers."""
 
-    def vectors(self, inputs: Iterable[Any]) -> Iterator[Matrix]:
-        """Yield each input's vector, of unit length."""
+    def vectors(self, inputs: Iterable[Any], depths: Sequence[float] = ()) -> Iterator[Matrix]:
+        """Yield each input's vector, of unit length, and then its mean row after these shares of the layers."""
         threads, size = (1, _GPU_BATCH) if self._on_gpu else (usable_cores(), 1)
         remaining = iter(inputs)
         with threadpool_limits(1, "blas"), ThreadPoolExecutor(threads) as pool:
             while chunk := list(islice(remaining, 4 * threads * size)):
                 batches = [chunk[start : start + size] for start in range(0, len(chunk), size)]
-                for vectors in pool.map(self._encode, batches):
+                for vectors in pool.map(partial(self._encode, depths=depths), batches):
                     yield from vectors
 
-    def _encode(self, batch: Sequence[Any]) -> list[Matrix]:
+    def _encode(self, batch: Sequence[Any], depths: Sequence[float]) -> list[Matrix]:
         backend, rows = self._backend, np.array([self._embedded(given) for given in batch], np.float32)
         count, length, width = rows.shape
         states, lengths = backend.put(rows.reshape(-1, width)), np.full(count, length, np.int64)
@@ -93,13 +94,21 @@ class _Tower(ABC):
         def normalised(affine: Any) -> Any:
             return self._turned(backend.normalised(0 * states, states, affine, self._epsilon))
 
-        for layer in self._layers:
+        def rows_of_each() -> Iterator[Matrix]:
+            return (one.astype(np.float64) for one in backend.get(states).reshape(rows.shape))
+
+        wanted, means = [int(depth * len(self._layers)) for depth in depths], {}
+        for number, layer in enumerate(self._layers):
+            if number in wanted:
+                means[number] = [self._standardised(one).mean(0) for one in rows_of_each()]
             context = backend.attended(layer["attend"](normalised(layer["layer_norm1"])), lengths, no_biases)
             states += layer["mix"](self._turned(context))
             wide = layer["widen"](normalised(layer["layer_norm2"]), gelu=True)
             states += layer["narrow"](self._turned(wide))
-        pooled = [self._pooled(one.astype(np.float64)) for one in backend.get(states).reshape(rows.shape)]
-        return [vector / np.linalg.norm(vector) for vector in pooled]
+        return [
+            np.concatenate([vector / np.linalg.norm(vector), *(means[number][place] for number in wanted)])
+            for place, vector in enumerate(map(self._pooled, rows_of_each()))
+        ]
 
     def _layer(self, weights: Arrays, name: str) -> dict[str, Any]:
         """Return a layer's products in 8 bits, and the scales and shifts of its two LayerNorms."""
@@ -121,9 +130,13 @@ class _Tower(ABC):
         return np.asarray(rows @ self._ends[f"{name}.weight"].T + self._ends[f"{name}.bias"])
 
     def _layer_norm(self, name: str, rows: Matrix) -> Matrix:
+        return np.asarray(
+            self._standardised(rows) * self._ends[f"{name}.weight"] + self._ends[f"{name}.bias"]
+        )
+
+    def _standardised(self, rows: Matrix) -> Matrix:
         centred = rows - rows.mean(-1, keepdims=True)
-        scaled = centred / np.sqrt(centred.var(-1, keepdims=True) + self._epsilon)
-        return np.asarray(scaled * self._ends[f"{name}.weight"] + self._ends[f"{name}.bias"])
+        return np.asarray(centred / np.sqrt(centred.var(-1, keepdims=True) + self._epsilon))
 
 
 class PictureTower(_Tower):

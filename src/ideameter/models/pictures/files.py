@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 import pyarrow as pa
 
-from ideameter.core.drawings import DRAWING_VECTOR, packed
+from ideameter.core.drawings import DRAWING_FEATURES, packed
 from ideameter.core.errors import InputError
 from ideameter.core.manifest import ImageEncoderSpec
 from ideameter.core.storage import PathLike, StoragePath
@@ -95,7 +95,7 @@ def read_picture(file: str) -> "Gray":
 
 
 def encoded(files: Sequence[str | None], spec: ImageEncoderSpec) -> pa.Table:
-    """Return each file's `DRAWING_VECTOR`, as a run would store it, and the share of its picture that is `ink`."""
+    """Return each file's `DRAWING_FEATURES`, as a run stores them, and the share of its picture that is `ink`."""
     distinct, inks = list(dict.fromkeys(filter(None, files))), []
 
     def pictures() -> Iterator["Gray"]:
@@ -105,7 +105,7 @@ def encoded(files: Sequence[str | None], spec: ImageEncoderSpec) -> pa.Table:
             yield picture
 
     log.info("Encoding %s pictures", f"{len(distinct):,}")
-    vectors = pa.array(list(map(packed, image_encoder(spec).pictures(pictures()))), DRAWING_VECTOR.type)
+    vectors = pa.array(list(map(packed, image_encoder(spec).features(pictures()))), DRAWING_FEATURES.type)
     rows = {file: row for row, file in enumerate(distinct)}
-    table = pa.table({DRAWING_VECTOR.name: vectors, "ink": pa.array(inks, pa.float64())})
+    table = pa.table({DRAWING_FEATURES.name: vectors, "ink": pa.array(inks, pa.float64())})
     return table.take(pa.array([rows.get(file or "") for file in files], pa.int64()))

@@ -7,7 +7,7 @@ import numpy as np
 import pyarrow as pa
 import safetensors.numpy
 
-from ideameter.core.drawings import DRAWING_VECTOR, unpacked
+from ideameter.core.drawings import DRAWING_FEATURES, unpacked
 from ideameter.core.storage import StoragePath
 from ideameter.models.originality.card import IDEAS_FILE, OriginalityMetrics
 from ideameter.models.originality.intervals import Intervals
@@ -24,7 +24,7 @@ _NEW_ITEM_ERRORS = 1.3
 
 
 def encode(job: PictureJob) -> dict[str, dict[str, object]]:
-    """Return the vector and the ink of each scored picture, by its hash."""
+    """Return the features and the ink of each scored picture, by its hash."""
     splits = job.examples.train, job.examples.validation, job.examples.test
     hashes = sorted({text for ideas in splits for text in ideas["text"].to_pylist()})
     rows = encoded([job.files[text] for text in hashes], job.image_encoder).to_pylist()
@@ -45,7 +45,7 @@ def write_model(
     items = np.unique(ideas["item"].to_pylist(), return_inverse=True)[1]
     students = [student or str(row) for row, student in enumerate(ideas["student"].to_pylist())]
     regression = PictureRegression().fit(
-        unpacked(ideas[DRAWING_VECTOR.name].to_pylist()), items, scores, ideas["error"].to_numpy()
+        unpacked(ideas[DRAWING_FEATURES.name].to_pylist()), items, scores, ideas["error"].to_numpy()
     )
     left_out = on_the_scale(regression.left_out(np.unique(students, return_inverse=True)[1]), data)
     errors = scores - left_out

@@ -21,7 +21,7 @@ from ideameter.training.kind import TrainingFiles, TrainingJob
 
 log = logging.getLogger(__name__)
 
-#: The regression compares every picture with every other, which takes about 3 GB for so many.
+#: The regression compares every picture with every other, which takes about 4 GB for so many.
 MOST_PICTURES = 15_000
 _FOR_TEXTS = ("preset", "encoder", "learning_rate", "batch_size", "epochs", "accelerate")
 

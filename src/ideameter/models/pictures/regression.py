@@ -1,4 +1,4 @@
-"""Gaussian-process regression on the image model's vectors.
+"""Gaussian-process regression on the image model's features.
 
 It learns its kernels' weights as the regression on texts does. There, items share only a linear part. Here they
 share all, since what makes a drawing original hardly depends on the figure that it completes.
@@ -10,6 +10,7 @@ from typing import Self
 import numpy as np
 
 from ideameter.core.vectors import Vectors
+from ideameter.encoders.images import DEPTHS
 from ideameter.models.originality.gp.blocks import members, sample_rows
 from ideameter.models.originality.gp.inputs import Array
 from ideameter.models.originality.gp.kernels import LEAST_NOISE, invert, likeliest_weights
@@ -23,7 +24,10 @@ class PictureRegression:
     def fit(self, vectors: Vectors, items: Array, scores: Array, errors: Array) -> Self:
         """Learn from the scores. `errors` are their error variances, up to a common factor."""
         self._mean = vectors.mean(axis=0)
-        self._spread = np.sqrt(np.square(vectors - self._mean).sum(axis=1).mean(keepdims=True)) + 1e-6
+        shown, drawn = _views(vectors.var(axis=0))
+        # A few of the patches' dimensions vary far more than the rest, so each is scaled by itself.
+        variances = [np.full_like(shown, shown.sum()), drawn * len(drawn)]
+        self._spread = np.sqrt(np.concatenate(variances)) + 1e-6
         self._points, self._items = self._scaled(vectors), items
         self._scores, errors = scores.astype(np.float32), (errors / errors.mean()).astype(np.float32)
         samples = []
@@ -83,11 +87,18 @@ class PictureRegression:
             )
 
 
+def _views(features: Array) -> list[Array]:
+    """Split features into the picture's vector and the means of its patches."""
+    return np.split(features, [features.shape[-1] // (1 + len(DEPTHS))], axis=-1)
+
+
 def _kernels(points: Array, items: Array, others: Array, their_items: Array) -> Iterator[Array]:
-    products, same_item = points @ others.T, items[:, None] == their_items
-    gaussian = np.exp(products - np.square(points).sum(1)[:, None] / 2 - np.square(others).sum(1) / 2)
-    yield np.ones_like(products)
-    yield same_item
-    yield products
-    yield gaussian
-    yield same_item * gaussian
+    same_item = items[:, None] == their_items
+    (shown, alike), (_, drawn_alike) = map(_linear_and_gaussian, _views(points), _views(others))
+    # The patches get no linear kernel, which would carry a drawing in an unknown style off the scale.
+    yield from (np.ones_like(shown), same_item, shown, alike, same_item * alike, drawn_alike)
+
+
+def _linear_and_gaussian(points: Array, others: Array) -> tuple[Array, Array]:
+    products = points @ others.T
+    return products, np.exp(products - np.square(points).sum(1)[:, None] / 2 - np.square(others).sum(1) / 2)

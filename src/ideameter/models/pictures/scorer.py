@@ -6,7 +6,7 @@ import numpy as np
 import pyarrow as pa
 import safetensors.numpy
 
-from ideameter.core.drawings import DRAWING_VECTOR, unpacked
+from ideameter.core.drawings import DRAWING_FEATURES, unpacked
 from ideameter.core.rated_columns import rated_columns
 from ideameter.core.schemas import RATED_IDEAS
 from ideameter.core.storage import StoragePath
@@ -27,13 +27,13 @@ def on_the_scale(standardised: Floats, data: OriginalityData) -> Floats:
 
 
 class PictureScorer:
-    """A rating depends on the drawing's vector and its item alone."""
+    """A rating depends on the drawing's features and its item alone."""
 
     def __init__(self, card: PictureCard, ideas: pa.Table, regression: PictureRegression) -> None:
         self.card, self.ideas, self._regression = card, ideas, regression
         self.columns = rated_columns(card.dimension)
         self.familiarity = DomainCheck(ideas, card.data)
-        self._learned = set(ideas[DRAWING_VECTOR.name].to_pylist())
+        self._learned = set(ideas[DRAWING_FEATURES.name].to_pylist())
 
     @classmethod
     def load(cls, folder: StoragePath) -> Self:
@@ -41,22 +41,22 @@ class PictureScorer:
         card = PictureCard.load(folder)
         with reading(folder / IDEAS_FILE) as file:
             ideas = file.read_table()
-            vectors = unpacked(ideas[DRAWING_VECTOR.name].to_pylist())
+            vectors = unpacked(ideas[DRAWING_FEATURES.name].to_pylist())
         with reading(folder / KERNEL_FILE) as file:
             return cls(
                 card, ideas, PictureRegression.restore(safetensors.numpy.load(file.read_bytes()), vectors)
             )
 
     def predict(self, drawings: pa.Table) -> pa.Table:
-        """Return `columns.predicted` for each row's item, prompt and `DRAWING_VECTOR`, which may be null."""
-        rows = drawings.select(["item", "prompt", DRAWING_VECTOR.name]).to_pylist()
+        """Return `columns.predicted` for each row's item, prompt and `DRAWING_FEATURES`, which may be null."""
+        rows = drawings.select(["item", "prompt", DRAWING_FEATURES.name]).to_pylist()
         rated = [dict.fromkeys(RATED_IDEAS.names) | {"rated_note": NOT_SEEN} for _ in rows]
-        if seen := [number for number, row in enumerate(rows) if row[DRAWING_VECTOR.name]]:
+        if seen := [number for number, row in enumerate(rows) if row[DRAWING_FEATURES.name]]:
             items, notes = zip(
                 *(self.familiarity.item(rows[n]["item"], rows[n]["prompt"]) for n in seen), strict=True
             )
             standardised = self._regression.predict(
-                unpacked(rows[n][DRAWING_VECTOR.name] for n in seen), np.array(items)
+                unpacked(rows[n][DRAWING_FEATURES.name] for n in seen), np.array(items)
             )
             found = self.with_intervals(standardised, np.array([note is not None for note in notes]))
             for number, *values in zip(seen, *found, notes, strict=True):
@@ -74,4 +74,4 @@ class PictureScorer:
 
     def trained_on(self, drawings: pa.Table) -> list[bool]:
         """Return whether the model was fitted on each row's very picture."""
-        return [vector in self._learned for vector in drawings[DRAWING_VECTOR.name].to_pylist()]
+        return [vector in self._learned for vector in drawings[DRAWING_FEATURES.name].to_pylist()]

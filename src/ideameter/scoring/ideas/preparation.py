@@ -8,7 +8,7 @@ from typing import Any
 import pyarrow as pa
 
 from ideameter.core import schemas
-from ideameter.core.drawings import CROP, DRAWING_VECTOR
+from ideameter.core.drawings import CROP, DRAWING_FEATURES, DRAWING_VECTOR
 from ideameter.core.errors import InputError
 from ideameter.core.kept import pack_kept, unpack_kept
 from ideameter.core.settings.rules import Phrases
@@ -31,6 +31,7 @@ PREPARED = pa.schema(
         schemas.CONCEPT_SOURCE,
         CROP,
         DRAWING_VECTOR,
+        DRAWING_FEATURES,
         *[schemas.RESPONSES.field(name) for name in ("prompt", "grade", "gender", "kept")],
         pa.field("normalised", pa.string()),
         # Where an idea was cut into clauses for a checklist: the same number, from 1, on each of them.
