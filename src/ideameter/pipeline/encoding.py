@@ -19,7 +19,6 @@ from ideameter.core.text import digest, normalise
 from ideameter.core.vectors import Vectors, vectors_of, with_vectors
 from ideameter.encoders import hub, images
 from ideameter.encoders.shared_passes import sharing_passes
-from ideameter.io.sheet_ideas import close_readings
 from ideameter.jobs.crashes import CrashLog
 from ideameter.jobs.stats import StageStats
 from ideameter.jobs.step import Needs, Source
@@ -35,6 +34,7 @@ from ideameter.pipeline.stages import OTHER_TEXTS, RATED_TEXTS, count_prepared
 from ideameter.scoring.builtin.model import BuiltIn
 from ideameter.scoring.catalogue import Catalogue, CodebookKey
 from ideameter.scoring.codebook.codebook import READ
+from ideameter.scoring.ideas.preparation import with_readings_chosen
 from ideameter.training.kind import CLASSIFIED_ITEM, Predict
 
 if TYPE_CHECKING:
@@ -90,7 +90,9 @@ class IdeaEncoder:
     @sharing_passes()
     def encode(self, *cohorts: pa.Table) -> pa.Table:
         """Encode the prepared ideas of all cohorts as one table. Two may use one id for different students."""
-        cohorts = tuple(map(self._with_readings_chosen, cohorts))
+        cohorts = tuple(
+            with_readings_chosen(own, lambda idea: self._words_for(idea).lexicon) for own in cohorts
+        )
         ideas = with_drawing_vectors(pa.concat_tables(cohorts), self.image_model, bool(self.models.pictures))
         rows = ideas.select(["status", "modality", "text"]).to_pylist()
         ok = np.array([row["status"] == "ok" and not is_bare(row) for row in rows], bool)
@@ -105,21 +107,6 @@ class IdeaEncoder:
         for predict in self._picture_models:
             ideas = with_drawings_rated(ideas, predict)
         return with_vectors(without_crops(ideas), vectors)
-
-    def _with_readings_chosen(self, ideas: pa.Table) -> pa.Table:
-        """Settle doubtful handwriting by each item's words. Other readings go, so a review has the last word."""
-        if ideas["close_readings"].null_count == len(ideas):
-            return ideas
-        rows = ideas.select(
-            ["item", "prompt", "language", "text", "normalised", "close_readings"]
-        ).to_pylist()
-        for row in rows:
-            if readings := close_readings(row):
-                row["text"] = self._words_for(row).lexicon.likeliest_reading(readings)
-                row["normalised"] = normalise(row["text"])
-            row["close_readings"] = None
-        chosen = pa.Table.from_pylist(rows, ideas.select(["text", "normalised", "close_readings"]).schema)
-        return _with_columns(ideas, np.ones(len(ideas), bool), chosen)
 
     def _for_models(self, cohorts: Sequence[pa.Table], ok: NDArray[np.bool_]) -> pa.Table:
         """Return the ok ideas as a `Predict` takes them."""

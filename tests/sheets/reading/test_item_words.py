@@ -7,10 +7,12 @@ import pytest
 from benchmarks.local import output
 from ideameter.core.storage import StoragePath
 from ideameter.core.study import Study
+from ideameter.io.records import read_given
 from ideameter.io.sheet_ideas import close_readings
 from ideameter.lexicon.lexicon import Lexicon
 from ideameter.pipeline.models import Models
 from ideameter.pipeline.online import OnlineScorer
+from ideameter.scoring.ideas.preparation import prepare_ideas, with_readings_chosen
 from ideameter.sheets.ideas.marks import is_drawn_word
 from ideameter.sheets.ocr.correction import close_texts, combined
 from tests.pipeline.readings import write_reading, written
@@ -47,6 +49,26 @@ def test_only_a_word_that_the_item_lacks_is_replaced(readings, expected):
 @pytest.mark.parametrize("cell", [None, "[", "7", '["a", 7]', '["b", "a"]', '{"a": 1}'])
 def test_damaged_and_outdated_readings_are_none(cell):
     assert close_readings({"text": "a", "close_readings": cell}) == []
+
+
+@pytest.mark.parametrize(
+    ("lines", "expected"),
+    [
+        ([["a ball", "a bell"], ["a ball"]], [("a bell", "ok"), ("a ball", "ok")]),
+        ([["a ball"], ["a ball", "a bell"]], [("a ball", "ok"), ("a bell", "ok")]),
+        ([["a bell"], ["a ball", "a bell"]], [("a bell", "ok"), ("a bell", "duplicate")]),
+        ([["bicyde", "bicycle"]], [("bicycle", "invalid")]),
+    ],
+)
+def test_a_chosen_text_has_the_status_that_it_would_have_had_if_read_first(lines, expected):
+    rows = [
+        written("1", "", place / 10, response=readings[0], close_readings=json.dumps(readings))
+        for place, readings in enumerate(lines)
+    ]
+    ideas = prepare_ideas(read_given(rows, Study(), from_paper=True), Study())
+    settled = with_readings_chosen(ideas, lambda _: LEXICON).to_pylist()
+    assert [(idea["text"], idea["status"]) for idea in settled] == expected
+    assert not any(idea["close_readings"] for idea in settled)
 
 
 def test_a_wide_number_is_no_drawing():

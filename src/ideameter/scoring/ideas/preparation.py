@@ -1,7 +1,7 @@
 """From students' responses to ideas, each with a status."""
 
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from itertools import repeat
 from typing import Any
 
@@ -17,6 +17,8 @@ from ideameter.core.study import Study
 from ideameter.core.tables import table_of
 from ideameter.core.text import digest, normalise
 from ideameter.io.inputs import has_sheet
+from ideameter.io.sheet_ideas import close_readings
+from ideameter.lexicon.lexicon import Lexicon
 from ideameter.scoring.ideas.clauses import clauses
 from ideameter.scoring.ideas.splitting import INLINE_WAYS, Splitting, split_response
 from ideameter.scoring.ideas.whole_pages import as_whole_pages, is_bare_drawing
@@ -64,6 +66,37 @@ def prepare_ideas(
         students[student_key(response)].append(response)
     ideas = [idea for rows in students.values() for idea in _student_ideas(rows, study, on_paper, kept)]
     return table_of(ideas, PREPARED)
+
+
+def with_readings_chosen(ideas: pa.Table, lexicon_of: Callable[[Row], Lexicon]) -> pa.Table:
+    """Settle ideas' doubtful ink by their items' words. Other readings go, so a review has the last word."""
+    if ideas["close_readings"].null_count == len(ideas):
+        return ideas
+    rows, responses = ideas.to_pylist(), defaultdict(list)
+    for idea in rows:
+        if idea["status"] in ("ok", "duplicate"):
+            responses[student_key(idea), idea["item"]].append(idea)
+    for response in responses.values():
+        texts = [
+            lexicon_of(idea).likeliest_reading(readings)
+            if (readings := close_readings(idea))
+            else idea["text"]
+            for idea in response
+        ]
+        if texts != [idea["text"] for idea in response]:
+            _judge_again(response, texts)
+    return pa.Table.from_pylist([idea | {"close_readings": None} for idea in rows], ideas.schema)
+
+
+def _judge_again(ideas: list[Row], texts: list[str]) -> None:
+    """Give one response's ideas these texts. A new text may copy the prompt, or change which ideas are repeated."""
+    said: set[str] = set()
+    for idea, text in zip(ideas, texts, strict=True):
+        if text != idea["text"]:
+            idea |= {"text": text, "normalised": normalise(text)}
+        idea |= _outcome(text, idea | {"response": text}, repeated=idea["normalised"] in said)
+        if idea["status"] == "ok":
+            said.add(idea["normalised"])
 
 
 def _student_ideas(
