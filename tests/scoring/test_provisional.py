@@ -19,12 +19,13 @@ def ideas_with(chances, **more):
     ("chances", "held_for"),
     [
         ([0.4, 0.6, 0.3, 0.5, 0.7, 0.4], JUNK),
-        ([0.4, 0.6, 0.3, 0.5, 0.7, 0.4, 0.01, 0.02], None),
+        ([0.4, 0.6, 0.3, 0.5, 0.7, 0.4, 0.01, 0.02], JUNK),
+        ([0.4, 0.6, 0.3, 0.5, 0.7, 0.4, 0.01, 0.02, 0.05, 0.05], None),
         ([0.7, 0.7], None),
     ],
-    ids=["only odd ideas", "plain ones too", "too few to tell"],
+    ids=["only odd ideas", "a few plain ones", "many plain ones", "too few to tell"],
 )
-def test_a_student_with_only_odd_ideas_is_held_back(chances, held_for):
+def test_a_student_with_mostly_odd_ideas_is_held_back(chances, held_for):
     ideas = ideas_with(chances)
     hold_back_further(ideas)
     assert {idea["held_for"] for idea in ideas} == {held_for}

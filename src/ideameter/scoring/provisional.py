@@ -31,7 +31,7 @@ _SUSPECT_ODDS = 2.5
 #: An idea is odd above this chance of being junk, and its log odds beyond that count within these bounds.
 _ODD, _ODD_BOUNDS = 0.1, (-2.0, 2.5)
 #: A student is suspected where this share of their ideas is odd, and those log odds add up to this.
-_ODD_SHARE, _ODD_TOTAL = 0.85, 9.0
+_ODD_SHARE, _ODD_TOTAL = 0.65, 6.0
 
 
 def cause(response: Sequence[Row]) -> str | None:
@@ -88,7 +88,7 @@ def hold_back(ideas: Sequence[Row], lexicon: Lexicon | None, settings: Scoring) 
 
 
 def hold_back_further(ideas: Sequence[Row]) -> None:
-    """Judge whole students' responses more strictly where one is held back as junk, or nearly all ideas are odd."""
+    """Judge whole students' responses more strictly where one is held back as junk, or most ideas are odd."""
     by_student = defaultdict(list)
     for idea in ideas:
         if idea["status"] == "ok":
@@ -105,7 +105,7 @@ def hold_back_further(ideas: Sequence[Row]) -> None:
 
 
 def _is_suspect(ideas: list[Row]) -> bool:
-    """Return whether a student gave junk for an item, or only odd ideas. Original ones give plain ideas too."""
+    """Return whether a student gave junk for an item, or mostly odd ideas. Original ones give many plain ideas too."""
     if any(idea["held_for"] == JUNK for idea in ideas):
         return True
     chances = [0.0 if idea.get("review") else idea["junk"] for idea in ideas]
