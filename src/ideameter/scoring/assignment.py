@@ -70,7 +70,8 @@ class Assigner:
             worded, their_vectors = _worded(members, their_vectors)
             self._merge_novel(worded, their_vectors, codebook)
             hold_back(worded, codebook.lexicon if codebook else None, self._settings)
-        hold_back_further([row for row in rows if not is_bare(row)])
+        if self._settings.hold_back:
+            hold_back_further([row for row in rows if not is_bare(row)])
         apply_categories(rows)
         for row in rows:
             if row.pop("doubtful_match", False) and not row.get("review"):

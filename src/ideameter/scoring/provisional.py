@@ -19,8 +19,8 @@ NOT_GIVEN = "marked in review as not given"
 #: The `review_reason` of an idea that is probably junk.
 STRANGE = "unlike any answer to this item: perhaps unrelated or scrambled, perhaps very original"
 
-#: An idea is flagged above this chance of being junk.
-_FLAGGED = 0.7
+#: An idea is flagged where it is likelier junk than not.
+_FLAGGED = 0.5
 #: A response is held back where its ideas' log odds of being junk add up to this. No idea counts for more than its
 #: share, so one strange idea is never enough: it is the very thing that is being measured.
 _HELD_ODDS, _MOST_ODDS = 4.0, 3.5
@@ -105,7 +105,7 @@ def hold_back_further(ideas: Sequence[Row]) -> None:
 
 
 def _is_suspect(ideas: list[Row]) -> bool:
-    """Return whether a student gave junk for an item, or mostly odd ideas. Original ones give many plain ideas too."""
+    """Return whether a student gave junk for an item, or mostly odd ideas. Original ones give plain ideas too."""
     if any(idea["held_for"] == JUNK for idea in ideas):
         return True
     chances = [0.0 if idea.get("review") else idea["junk"] for idea in ideas]
@@ -129,8 +129,8 @@ def _as_foreign(response: list[Row], lexicon: Lexicon) -> str | None:
 
 def _as_junk(response: list[Row], prior_odds: float = 0) -> str | None:
     unseen = [idea for idea in response if not idea.get("review")]
-    # Most responses have no idea that is likelier junk than not.
-    if not prior_odds and all(idea["junk"] <= 0.5 for idea in unseen):
+    # Most responses have no idea to flag.
+    if not prior_odds and all(idea["junk"] <= _FLAGGED for idea in unseen):
         return None
     odds = (logit([idea["junk"] for idea in unseen]) + prior_odds).clip(-_MOST_ODDS / 2, _MOST_ODDS)
     is_mostly_junk = 2 * (odds > 0).sum() > len(response) and odds.sum() > _HELD_ODDS
