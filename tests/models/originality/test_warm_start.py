@@ -20,7 +20,7 @@ from ideameter.models.originality.domain_check import NEW_ITEM, NEW_LANGUAGE
 from ideameter.models.originality.scorer import RatedScorer
 from ideameter.models.originality.wording import condense
 from ideameter.scoring.builtin import model as builtin
-from scripts.builtin.items import pool_items
+from scripts.builtin.items import POOL, pool_items
 from tests.models.in_process import with_a_brief_tagger, without_ray
 from tests.models.originality.composed import as_ideas, write_rows
 
@@ -47,7 +47,7 @@ def r_with_labels(scorer, rows):
 
 @pytest.fixture(scope="module")
 def pool():
-    items = list(pool_items())
+    items = list(pool_items(POOL.glob("*.txt")))
     return {
         language: [rows_of(item) for item in items if item.language == language] for language in ("en", "de")
     }

@@ -38,13 +38,13 @@ class PublishedAgreement(NamedTuple):
 AGREEMENT = {
     "rated_z": [
         PublishedAgreement(STUDENTS, {SCTT: 0.77, GERMAN: 0.63, CHINESE: 0.61}),
-        PublishedAgreement(IDEAS, {SCTT: 0.51, GERMAN: 0.35, CHINESE: 0.51}),
-        PublishedAgreement(IDEAS_AT_EQUAL_LENGTH, {SCTT: 0.34, GERMAN: 0.30, CHINESE: 0.50}),
+        PublishedAgreement(IDEAS, {SCTT: 0.51, GERMAN: 0.35, CHINESE: 0.52}),
+        PublishedAgreement(IDEAS_AT_EQUAL_LENGTH, {SCTT: 0.35, GERMAN: 0.30, CHINESE: 0.51}),
     ],
-    "total": [PublishedAgreement(STUDENTS, {SCTT: 0.31, GERMAN: 0.01, CHINESE: 0.14})],
-    "fluency": [PublishedAgreement(IDEA_COUNTS, {POLISH: 0.97, BRICK: 0.94})],
+    "total": [PublishedAgreement(STUDENTS, {SCTT: 0.30, GERMAN: 0.05, CHINESE: 0.17})],
+    "fluency": [PublishedAgreement(IDEA_COUNTS, {POLISH: 0.97, BRICK: 0.95})],
     "flexibility": [PublishedAgreement(CATEGORY_COUNTS, {BRICK: 0.53})],
-    "originality": [PublishedAgreement(STUDENTS, {SCTT: 0.39, GERMAN: 0.06, CHINESE: 0.28})],
-    "originality_mean": [PublishedAgreement(STUDENTS, {SCTT: 0.33, GERMAN: 0.27, CHINESE: 0.29})],
+    "originality": [PublishedAgreement(STUDENTS, {SCTT: 0.36, GERMAN: 0.08, CHINESE: 0.29})],
+    "originality_mean": [PublishedAgreement(STUDENTS, {SCTT: 0.30, GERMAN: 0.27, CHINESE: 0.29})],
     "elaboration": [PublishedAgreement(STUDENTS, {SCTT: 0.63, GERMAN: 0.23, CHINESE: 0.21})],
 }
