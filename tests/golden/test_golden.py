@@ -52,12 +52,16 @@ def run_tables(run):  # noqa: F811
 def model_tables(folder):
     """Return every CSV and JSON file that describes a model or an evaluation."""
     files = sorted([*folder.rglob("*.csv"), *folder.glob("card.json"), *folder.glob("metrics.json")])
-    return {
+    tables = {
         "_".join(file.relative_to(folder).with_suffix("").parts): (
             read_results(file) if file.suffix == ".csv" else json_table(file, without=INCIDENTAL + HASHES)
         )
         for file in files
     }
+    if "tables_worst_misses" in tables:
+        # Two misses that are nearer than `TRAINING_TOLERANCE` change places between CPUs.
+        tables["tables_worst_misses"] = tables["tables_worst_misses"].sort_values(["miss", "source_row"])
+    return tables
 
 
 def test_the_demo(score_here, changes):
