@@ -89,6 +89,15 @@ def test_a_disfavoured_group_is_named_and_small_groups_stay_hidden(write, tmp_pa
         assert [name for name, value in row.items() if value] == ["variable", "group", "flag"]
 
 
+def test_the_worst_misses_come_first(write, tmp_path):
+    machine = TEST.signal.copy()
+    machine[:4] = TEST.truth[:4] + [4, -4, 5, -5]
+    write(machine)
+    misses = read(tmp_path / "tables" / "worst_misses.csv")
+    for miss, expected in {"underrated": ["5", "3"], "overrated": ["4", "2"]}.items():
+        assert [row["source_row"] for row in misses if row["miss"] == miss][:2] == expected
+
+
 def test_students_text_stays_text(write, tmp_path):
     texts, machine = ["=1+1 <b>sun</b>", *TEST.columns["text"][1:]], TEST.signal.copy()
     machine[0] -= 5
