@@ -1,6 +1,6 @@
 """Macro F1 of the category model with a tenth of the labels: original, augmented and pseudo-labelled.
 
-    python benchmarks/categories.py [--preset standard] [--seeds 5] [--share 0.1]
+    python -m benchmarks.categories [--preset standard] [--seeds 5] [--share 0.1]
 
 A fixed fifth of the students is the test. Each seed keeps the category of another tenth of the other ideas, and
 the product splits those into training and validation. The fits run in this process, as one Train worker runs them.
@@ -12,9 +12,9 @@ import random
 import time
 
 import numpy as np
-from common import data_folder
 from scipy import stats
 
+from benchmarks.common import data_folder
 from ideameter import Study
 from ideameter.core.text import digest
 from ideameter.encoders.devices import best_device

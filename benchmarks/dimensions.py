@@ -1,6 +1,6 @@
 """Originality and utility, each learned from its own column and both scored in one run, beside character TF-IDF.
 
-    IDEAMETER_DATA=... python benchmarks/dimensions.py [--preset PRESET] [--folds N]
+    IDEAMETER_DATA=... python -m benchmarks.dimensions [--preset PRESET] [--folds N]
 
 The students are dealt into four folds, and each of the first N is the test part once. No training text is a test
 text. TF-IDF learns from the same ideas as the model. Intervals come from resampling the test students.
@@ -13,9 +13,9 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pyarrow as pa
-from common import data_folder
 
 import ideameter
+from benchmarks.common import data_folder
 from ideameter.metrics.agreement import pearson_r
 from ideameter.models.originality.card import IDEAS_FILE
 from ideameter.models.originality.evaluation.baselines import tfidf_ridge

@@ -1,8 +1,9 @@
 """Norms reproduce their own cohort's scores, and put other students on the same scale."""
 
 import pandas as pd
-from common import data_folder
-from local import LocalScorer, output, read_csv
+
+from benchmarks.common import data_folder
+from benchmarks.local import LocalScorer, output, read_csv
 
 SCORES = ["fluency_z", "flexibility_z", "originality_z", "originality_mean_z", "total", "rated_z"]
 SPLITS = 5

@@ -7,8 +7,8 @@ import time
 from pathlib import Path
 
 import numpy as np
-from common import data_folder
 
+from benchmarks.common import data_folder
 from ideameter import InputError, fit_ratings
 from ideameter.ratings.design import planned_missing
 from ideameter.ratings.irt import model as irt

@@ -1,6 +1,6 @@
 """How many rated ideas `quick` needs: r on the SCTT test set, with ideas drawn at random or picked.
 
-    IDEAMETER_DATA=... python benchmarks/learning_curve.py [--sizes N ...] [--seeds N] [--validation] [--picked]
+    IDEAMETER_DATA=... python -m benchmarks.learning_curve [--sizes N ...] [--seeds N] [--validation] [--picked]
 
 The published training split is the pool. Sizes count training ideas over all 15 items, each with its published
 score. The model is `quick`'s start and kernel regression, fitted on those alone, and then again with the rest of
@@ -10,8 +10,8 @@ the pool as unrated answers. The picking is that of `ratings pick`, which sees n
 import argparse
 
 import numpy as np
-from common import data_folder
 
+from benchmarks.common import data_folder
 from ideameter.core.settings.training import Training
 from ideameter.core.study import Study
 from ideameter.encoders.network import NetworkOutput

@@ -11,8 +11,7 @@ import zlib
 from collections import defaultdict
 from statistics import correlation, mean
 
-from common import data_folder
-
+from benchmarks.common import data_folder
 from ideameter.core.text import normalise
 from ideameter.scoring.ideas.splitting import split_ideas
 from ideameter.scoring.validity.gate import judge

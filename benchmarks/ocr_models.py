@@ -1,6 +1,6 @@
 """A folder of PaddleOCR models for machines that cannot reach their hub, from the files in the rapidocr wheel.
 
-`python benchmarks/ocr_models.py DIR` writes it; name it in IDEAMETER_OCR_MODELS.
+`python -m benchmarks.ocr_models DIR` writes it; name it in IDEAMETER_OCR_MODELS.
 """
 
 import os

@@ -1,7 +1,7 @@
 """Accuracy, interval coverage and time of the presets on the published splits.
 
-    IDEAMETER_DATA=... python benchmarks/originality.py sctt quick standard [--keep FOLDER]
-    IDEAMETER_DATA=... python benchmarks/originality.py uses-en standard
+    IDEAMETER_DATA=... python -m benchmarks.originality sctt quick standard [--keep FOLDER]
+    IDEAMETER_DATA=... python -m benchmarks.originality uses-en standard
 
 Each preset is timed as a user runs it: the whole command, with start-up and the scoring of the test ideas.
 `quick` is set beside encoding all three files once, and the others beside a plain epoch.
@@ -16,9 +16,9 @@ from pathlib import Path
 
 import numpy as np
 import torch
-from common import data_folder
 from transformers import AutoModelForSequenceClassification, AutoTokenizer
 
+from benchmarks.common import data_folder
 from ideameter.core.settings.scoring import DEFAULT_ENCODER
 from ideameter.core.storage import StoragePath
 from ideameter.encoders.devices import best_device, has_fast_bfloat16

@@ -1,6 +1,6 @@
 """German and Chinese from raw ratings, split by student, beside character TF-IDF.
 
-    IDEAMETER_DATA=... python benchmarks/originality_languages.py [PRESET] [--seeds N]
+    IDEAMETER_DATA=... python -m benchmarks.originality_languages [PRESET] [--seeds N]
 
 The split holds each text once, so the test ideas are all new to both methods.
 """
@@ -11,9 +11,9 @@ import tempfile
 from pathlib import Path
 
 import pyarrow.compute as pc
-from common import data_folder
 
 import ideameter
+from benchmarks.common import data_folder
 from ideameter.metrics.agreement import pearson_r
 from ideameter.models.originality.evaluation.baselines import tfidf_ridge
 from ideameter.models.originality.scorer import RatedScorer

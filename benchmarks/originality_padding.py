@@ -1,6 +1,6 @@
 """What padding or repeating an answer adds to its score, in SD of the model's scores of the real answers.
 
-    IDEAMETER_DATA=... python benchmarks/originality_padding.py MODEL [--file FILE] [--ideas N]
+    IDEAMETER_DATA=... python -m benchmarks.originality_padding MODEL [--file FILE] [--ideas N]
 
 The fillers are model-written, and none is among those that a model learns from. FILE is the SCTT test set by
 default. That SD is smaller than the human scores', so these figures are the stricter of the two. The first
@@ -11,8 +11,8 @@ import argparse
 
 import numpy as np
 import pyarrow as pa
-from common import data_folder
 
+from benchmarks.common import data_folder
 from ideameter.models.originality.scorer import RatedScorer
 from ideameter.ratings.reading.files import read_rated
 

@@ -1,6 +1,6 @@
 """That the paper's recipe trains: XLM-R base with its own settings, on few enough SCTT ideas for a CPU.
 
-IDEAMETER_DATA=... python benchmarks/originality_paper.py [--ideas N] [--epochs N]
+IDEAMETER_DATA=... python -m benchmarks.originality_paper [--ideas N] [--epochs N]
 
 It runs the loop of `train` in this process, without the checkpoints, each of which is over 4 GB.
 """
@@ -9,8 +9,7 @@ import argparse
 import tempfile
 from pathlib import Path
 
-from common import data_folder
-
+from benchmarks.common import data_folder
 from ideameter.core.study import Study
 from ideameter.encoders.devices import best_device
 from ideameter.models.originality.finetune.loop import Finetuner

@@ -1,6 +1,6 @@
 """Time and memory of the kernel regression on simulated vectors: one large item, then many rows.
 
-python benchmarks/originality_scale.py
+python -m benchmarks.originality_scale
 """
 
 import resource

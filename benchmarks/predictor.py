@@ -1,9 +1,9 @@
 """The questionnaire predictor on shuffled targets, a planted signal, real people and a million rows.
 
-    python benchmarks/predictor.py shuffled [--default-grids]
-    python benchmarks/predictor.py planted
-    python benchmarks/predictor.py real FOLDER
-    python benchmarks/predictor.py workers
+    python -m benchmarks.predictor shuffled [--default-grids]
+    python -m benchmarks.predictor planted
+    python -m benchmarks.predictor real FOLDER
+    python -m benchmarks.predictor workers
 
 Only the last starts Ray. The others run the search's trials one after another, which gives the same figures.
 """
@@ -16,10 +16,10 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from common import data_folder
-from predictor_local import PLANTED, cohort_of, compare_here, design_of, fit_without_ray, simulate
 from sklearn.model_selection import train_test_split
 
+from benchmarks.common import data_folder
+from benchmarks.predictor_local import PLANTED, cohort_of, compare_here, design_of, fit_without_ray, simulate
 from ideameter.core.booster_imports import BOOSTERS
 from ideameter.core.storage import StoragePath
 from ideameter.metrics.classification import auc
@@ -74,7 +74,7 @@ def planted():
 
 def real(folder):
     """Score each language's answers, and predict the totals. The runs and reports stay in `folder`."""
-    from local import LocalScorer, read_csv
+    from benchmarks.local import LocalScorer, read_csv
 
     score = None
     for language in ("pl", "de"):

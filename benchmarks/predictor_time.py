@@ -14,13 +14,13 @@ import numpy as np
 from imblearn.over_sampling import SMOTENC
 from imblearn.pipeline import Pipeline
 from lightgbm import LGBMClassifier
-from predictor_local import cohort_of, design_of, simulate
 from sklearn.compose import make_column_transformer
 from sklearn.model_selection import GridSearchCV, StratifiedKFold
 from sklearn.preprocessing import OneHotEncoder, StandardScaler
 from sklearn.semi_supervised import SelfTrainingClassifier
 from xgboost import XGBClassifier
 
+from benchmarks.predictor_local import cohort_of, design_of, simulate
 from ideameter.core.booster_imports import BOOSTERS
 from ideameter.predictor.classifiers import MODELS
 from ideameter.predictor.learners import LearnerSpec, booster_parameters, estimator, grid_of

@@ -8,8 +8,8 @@ from functools import cache
 
 import numpy as np
 import pyarrow as pa
-from common import data_folder
 
+from benchmarks.common import data_folder
 from ideameter.core.settings.training import Training
 from ideameter.core.study import Study
 from ideameter.encoders.text import open_network

@@ -1,6 +1,6 @@
 """The rating page's loop on the SCTT: how good a model do 300 ratings give, and does the page say so?
 
-    IDEAMETER_DATA=... python benchmarks/rating_loop.py FOLDER [--ratings N] [--validation]
+    IDEAMETER_DATA=... python -m benchmarks.rating_loop FOLDER [--ratings N] [--validation]
 
 The published training split is scored as a run in FOLDER, which is kept for the next call. One simulated rater then
 works through the page's own routes. They give each idea its published score, stretched so that the 2nd and 98th
@@ -20,9 +20,9 @@ from pathlib import Path
 import httpx
 import numpy as np
 import pyarrow as pa
-from common import data_folder
 
 import ideameter
+from benchmarks.common import data_folder
 from ideameter.app.server import served
 from ideameter.app.workspace import Workspace
 from ideameter.core.text import normalise

@@ -1,13 +1,13 @@
 """r of the kernel regression on SCTT items that were left out of training, beside r with them in.
 
-    IDEAMETER_DATA=... python benchmarks/unseen_items.py
+    IDEAMETER_DATA=... python -m benchmarks.unseen_items
 
 The 15 items are dealt into five folds, and each fold's test ideas are scored by a model of the other twelve.
 """
 
 import numpy as np
-from quick_head import predict, sctt
 
+from benchmarks.quick_head import predict, sctt
 from ideameter.metrics.agreement import pearson_r
 from ideameter.models.originality.evaluation.baselines import feature_baselines, tfidf_ridge
 

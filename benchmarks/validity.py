@@ -13,8 +13,8 @@ from collections import Counter, defaultdict
 from pathlib import Path
 
 import yaml
-from common import data_folder
 
+from benchmarks.common import data_folder
 from ideameter.core.text import normalise
 from ideameter.scoring.ideas.splitting import split_ideas
 from ideameter.scoring.validity.gate import judge
