@@ -91,7 +91,7 @@ def test_a_disfavoured_group_is_named_and_small_groups_stay_hidden(write, tmp_pa
 
 def test_the_worst_misses_come_first(write, tmp_path):
     machine = TEST.signal.copy()
-    machine[:4] = TEST.truth[:4] + [4, -4, 5, -5]
+    machine[:4] = TEST.truth[:4] + np.array([4, -4, 5, -5])
     write(machine)
     misses = read(tmp_path / "tables" / "worst_misses.csv")
     for miss, expected in {"underrated": ["5", "3"], "overrated": ["4", "2"]}.items():
