@@ -85,6 +85,20 @@ def test_of_commands_that_start_together_at_most_one_holds_the_folder(folder):
         assert set(crowds) == {1}
 
 
+def test_a_command_that_leaves_during_the_listing_stops_no_other(folder, monkeypatch):
+    files, faults = StoragePath.files, [FileNotFoundError("the claims' folder has just gone")]
+
+    def listing(path):
+        if faults:
+            raise faults.pop()
+        return files(path)
+
+    monkeypatch.setattr(StoragePath, "files", listing)
+    with locked(folder) as lock:
+        assert lock.is_held()
+    assert not faults
+
+
 def test_it_leaves_nothing_behind(folder):
     with locked(folder):
         pass

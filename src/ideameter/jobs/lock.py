@@ -87,18 +87,26 @@ def process_name(process: psutil.Process) -> str:
 
 def _acquire(claim: StoragePath) -> None:
     for _ in range(_TRIES):
-        for other in claim.parent.files():
+        for other in _claims(claim.parent):
             if _is_alive(other):
                 raise _taken(claim)
             other.delete()
         # A command that leaves may remove the claims' folder under this one.
         with suppress(FileNotFoundError):
             claim.write_bytes(b"new")
-        if [file.name for file in claim.parent.files()] == [claim.name]:
+        if [file.name for file in _claims(claim.parent)] == [claim.name]:
             return
         claim.delete()
         time.sleep(secrets.randbelow(1000) / 1000)
     raise _taken(claim)
+
+
+def _claims(folder: StoragePath) -> list[StoragePath]:
+    """Return the claims in their folder, which the last command to leave may remove during the listing."""
+    try:
+        return folder.files()
+    except FileNotFoundError:
+        return []
 
 
 def _taken(claim: StoragePath) -> InputError:
